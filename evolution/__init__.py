@@ -1,0 +1,1 @@
+"""Evolve prompts cheaply, and promote them only on evidence that anyone can replay."""
