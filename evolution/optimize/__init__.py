@@ -1,0 +1,1 @@
+"""Optimizers, and the racing that makes what they evaluate cheap."""
