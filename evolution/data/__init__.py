@@ -1,0 +1,8 @@
+"""Problems, solutions and scores: users' files, the built-in sets, and splits."""
+
+from evolution.data.builtin_sets import BUILTIN_SETS, builtin
+from evolution.data.readers import read_problems
+from evolution.data.rows import Problem, Solution, problem_key
+from evolution.data.splits import Splits, split
+
+__all__ = ["BUILTIN_SETS", "Problem", "Solution", "Splits", "builtin", "problem_key", "read_problems", "split"]
