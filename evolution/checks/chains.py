@@ -1,0 +1,145 @@
+"""Find the chains of relations in a text, such as `A = 3 * 4 = 12`, and note which of their sides are surely whole."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from evolution.checks.parser import MAX_TOKENS, Parsed, parse, parse_prefix
+from evolution.checks.tokens import ANNOTATION, Token, tokenize
+from evolution.checks.tree import Node
+from evolution.checks.vocabulary import AMOUNTS, MEASURES, OPERATIVE, singular
+
+
+class Side(NamedTuple):
+    """One expression of a chain. It is `sure` if it has one reading and nothing beside it could belong to it."""
+
+    tree: Node
+    text: str
+    tokens: Sequence[Token]
+    sure: bool
+
+    @property
+    def start(self) -> int:
+        return self.tokens[0].start
+
+    @property
+    def end(self) -> int:
+        return self.tokens[-1].end
+
+
+class Chain(NamedTuple):
+    """Sides, the relations between them, and the words of the sentence before them.
+
+    A chain may have one side only, when what stands across the sign is prose: "the total cost = 12".
+    """
+
+    sides: list[Side]
+    relations: list[str]
+    lead: list[str]
+
+    def links(self) -> Iterator[tuple[Side, str, Side]]:
+        for (left, right), relation in zip(pairwise(self.sides), self.relations, strict=True):
+            yield left, relation, right
+
+
+class Reading:
+    """A text, its tokens, its words in lower case and its chains."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = _join_lines(tokenize(text))
+        self.words = {token.text.lower() for token in self.tokens if token.kind == "word"}
+        self.chains = list(self._chains(self.tokens))
+        self.annotations = [
+            chain for match in ANNOTATION.finditer(text) for chain in self._chains(tokenize(text, *match.span(1)))
+        ]
+
+    def side(self, tokens: Sequence[Token], parsed: Parsed, *, whole: bool = True) -> Side:
+        tokens = tokens[: parsed.length]
+        text = " ".join(self.text[tokens[0].start : tokens[-1].end].split())
+        return Side(
+            parsed.tree, text + "}" * (text.count("{") - text.count("}")), tokens, whole and not parsed.ambiguous
+        )
+
+    def _chains(self, tokens: list[Token]) -> Iterator[Chain]:
+        for clause, lead in _clauses(tokens):
+            signs = [i for i, token in enumerate(clause) if token.kind == "relation"]
+            if not signs:
+                continue
+            chain = None
+            for before, after in pairwise([-1, *signs, len(clause)]):
+                segment = clause[before + 1 : after]
+                if before >= 0 and (head := self._head(segment)):
+                    if chain:
+                        chain.relations.append(clause[before].text)
+                    chain = chain or Chain([], [], lead + _words(clause[:before]))
+                    chain.sides.append(head)
+                    if len(head.tokens) == len(segment) and after < len(clause):
+                        continue
+                if chain:
+                    yield chain
+                tail = self._tail(segment) if after < len(clause) else None
+                chain = tail and Chain([tail], [], lead + _words(clause[: after - len(tail.tokens)]))
+
+    def _head(self, segment: list[Token]) -> Side | None:
+        """The expression that follows a sign."""
+        parsed = parse_prefix(segment)
+        if parsed is None:
+            return None
+        return self.side(segment, parsed, whole=_ends_cleanly(segment[parsed.length - 1], segment[parsed.length :]))
+
+    def _tail(self, segment: list[Token]) -> Side | None:
+        """The longest expression that comes before a sign."""
+        for start in range(max(0, len(segment) - MAX_TOKENS), len(segment)):
+            if segment[start].kind != "word" and (parsed := parse(segment[start:])):
+                return self.side(segment[start:], parsed, whole=_starts_cleanly(segment[:start], segment[start]))
+        return None
+
+
+def _words(tokens: Sequence[Token]) -> list[str]:
+    return [token.text.lower() for token in tokens if token.kind == "word"]
+
+
+def _join_lines(tokens: list[Token]) -> list[Token]:
+    """A line that starts with a sign continues the one before."""
+    joined: list[Token] = []
+    for token in tokens:
+        while token.kind == "relation" and joined and joined[-1].text == "\n":
+            joined.pop()
+        joined.append(token)
+    return joined
+
+
+def _clauses(tokens: list[Token]) -> Iterator[tuple[list[Token], list[str]]]:
+    """Runs of tokens between stops, each with the earlier words of its sentence."""
+    lead: list[str] = []
+    start = depth = 0
+    for i, token in enumerate([*tokens, Token("stop", ".", -1, -1)]):
+        depth = max(0, depth + (token.kind == "open") - (token.kind == "close"))
+        if token.kind == "stop" and not (depth and token.text == ","):
+            yield tokens[start:i], lead
+            lead = [] if token.text == "." else (lead + _words(tokens[start:i]))[-MAX_TOKENS:]
+            start, depth = i + 1, 0
+
+
+def _starts_cleanly(before: list[Token], first: Token) -> bool:
+    if before and before[-1].text == "(":
+        return len(before) == 1 or before[-2].kind == "word"
+    if not before:
+        return True
+    if before[-1].kind != "word" or first.text == "-" or (first.kind == "open" and before[-1].end == first.start):
+        return False
+    recent = [token.text.lower() for token in before[-2:]]
+    if recent[-1] == "of":
+        return recent[0] in AMOUNTS
+    return OPERATIVE.isdisjoint(recent) and recent[-1] not in ("by", "from", "into")
+
+
+def _ends_cleanly(last: Token, after: list[Token]) -> bool:
+    if not after or after[0].text == ")":
+        return True
+    if after[0].kind != "word" and after[0].text != "(":
+        return False
+    # "2 hours and 15 minutes"
+    is_compound = singular(last.text) in MEASURES and any(token.kind == "number" for token in after[:2])
+    return not is_compound and OPERATIVE.isdisjoint(_words(after[:3]))
