@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 
 class Record(BaseModel):
@@ -21,3 +21,9 @@ def canonical(value: Any) -> str:
 def digest(*values: Any) -> str:
     """The SHA-256 of the values' canonical JSON."""
     return hashlib.sha256(canonical(values).encode()).hexdigest()
+
+
+def first_fault(error: ValidationError) -> str:
+    """The first field that is wrong, and why. Its value is left out, since it may be a secret."""
+    fault = error.errors()[0]
+    return f"{'.'.join(map(str, fault['loc'])) or 'content'}: {fault['msg']}"

@@ -1,0 +1,198 @@
+"""The one way to a model: the journal first, then the limits, then the back end, with retries."""
+
+import contextvars
+import logging
+import random
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeVar
+from weakref import WeakValueDictionary
+
+import dspy
+
+from evolution.errors import Failure, Halt, InputError, OutOfBudget, halting, surfacing
+from evolution.models import wire
+from evolution.models.adapter import CompactAdapter
+from evolution.models.budget import Budget, Limits
+from evolution.models.calls import Ask, Backend, Call, Reply, Transient
+from evolution.models.journal import Journal
+from evolution.records import digest
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+ATTEMPTS = 8
+FIRST_WAIT, LONGEST_WAIT, LONGEST_RETRY_AFTER = 0.25, 8.0, 120.0
+
+_meters: contextvars.ContextVar[tuple["Meter", ...]] = contextvars.ContextVar("meters", default=())
+_share: contextvars.ContextVar[float] = contextvars.ContextVar("share", default=1.0)
+
+# A cut-off reply is counted as a miss; DSPy's warning about each one would only bury the progress display.
+logging.getLogger("dspy.clients.lm").addFilter(lambda record: "truncated" not in record.getMessage())
+
+
+@dataclass
+class Meter:
+    """What a piece of work asked for, whether paid or reused, so that it reads the same in every run."""
+
+    replies: list[Reply] = field(default_factory=list)
+
+    @property
+    def tokens(self) -> int:
+        return sum(reply.input_tokens + reply.output_tokens for reply in self.replies)
+
+
+@contextmanager
+def metered() -> Iterator[Meter]:
+    meter = Meter()
+    token = _meters.set((*_meters.get(), meter))
+    try:
+        yield meter
+    finally:
+        _meters.reset(token)
+
+
+def sampling(sample: int) -> Any:
+    """Within this block, requests get this sample number: a fresh reply for each number, the same for the same."""
+    return dspy.context(sample=sample)
+
+
+class Engine:
+    """Serves one run. `backends` maps each role (`task`, `reflection`) to its model."""
+
+    def __init__(
+        self, run: str, journal: Journal, backends: Mapping[str, Backend], limits: Limits, concurrency: int
+    ) -> None:
+        for backend in backends.values():
+            if limits.max_cost is not None and backend.price(1, 1) is None:
+                raise InputError(f"{backend.identity.name} has no known price. Use --max-tokens, not --max-cost.")
+        self.run, self.journal, self.backends, self.concurrency = run, journal, backends, concurrency
+        self.budget = Budget(limits, journal.usage(run))
+        self._facts = journal.facts(run)
+        self._slots = threading.Semaphore(concurrency)
+        self._lock = threading.Lock()
+        self._in_flight: WeakValueDictionary[str, Any] = WeakValueDictionary()
+        self._stopped = threading.Event()
+        self._failure = Failure("The run was interrupted.")
+
+    def reopen_limits(self) -> None:
+        """Let a resumed run go past the point where a limit ended it. A stage that used up its share stays ended."""
+        self.journal.forget(self.run, "limit:")
+        self._facts = self.journal.facts(self.run)
+
+    def lm(self, role: str) -> Any:
+        port = _Port(self, role)
+        return dspy.LM(f"evolution/{role}", engine=port, cache=False, num_retries=0, temperature=0.0, max_tokens=256)
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Send the DSPy calls of this block to the task model."""
+        settings = {"lm": self.lm("task"), "adapter": CompactAdapter(), "disable_history": True, "trace": None}
+        with surfacing(), dspy.context(**settings, sample=0, track_usage=False):
+            yield
+
+    @contextmanager
+    def within(self, share: float) -> Iterator[None]:
+        """Hold this block to a share of the token, money and time limits, to leave the rest for what follows."""
+        token = _share.set(share)
+        try:
+            yield
+        finally:
+            _share.reset(token)
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """Results in order. If any item fails, the whole batch does, so that arrival order steers nothing."""
+        items = list(items)
+        if self.concurrency == 1 or len(items) < 2:
+            return [function(item) for item in items]
+        with ThreadPoolExecutor(min(self.concurrency, len(items))) as pool:
+            try:
+                futures = [pool.submit(contextvars.copy_context().run, function, item) for item in items]
+                errors = [error for future in futures if (error := future.exception())]
+            except KeyboardInterrupt:
+                self._stopped.set()
+                raise
+        if errors:
+            raise min(errors, key=lambda e: isinstance(e.error if isinstance(e, Halt) else e, OutOfBudget))
+        return [future.result() for future in futures]
+
+    def remember(self, question: str, compute: Callable[[], str]) -> str:
+        """Settle once, for this run and its replays, something that could come out differently another time."""
+        key = f"fact:{digest(question)}"
+        with self._alone(key):
+            if key not in self._facts:
+                self._note(key, compute())
+            return self._facts[key]
+
+    def ask(self, role: str, ask: Ask) -> Reply:
+        key = self.backends[role].identity.key(ask)
+        refusal = f"{'limit' if _share.get() == 1 else 'share'}:{key}"
+        with self._alone(key):
+            if refusal in self._facts:
+                raise OutOfBudget(self._facts[refusal])
+            try:
+                reply = self.journal.reuse(self.run, role, key) or self._pay(role, key, ask)
+            except OutOfBudget as error:
+                self._note(refusal, str(error))
+                raise
+            except Failure as error:
+                self._failure = error
+                self._stopped.set()
+                raise
+        for meter in _meters.get():
+            meter.replies.append(reply)
+        return reply
+
+    def _pay(self, role: str, key: str, ask: Ask) -> Reply:
+        attempt = 0
+        while True:
+            try:
+                return self._attempt(role, key, ask)
+            except Transient as error:
+                attempt += 1
+                if attempt == ATTEMPTS:
+                    raise Failure(str(error)) from None
+                backoff = min(FIRST_WAIT * 2 ** (attempt - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
+                self._stopped.wait(max(backoff, min(error.retry_after or 0, LONGEST_RETRY_AFTER)))
+
+    def _attempt(self, role: str, key: str, ask: Ask) -> Reply:
+        backend, budget = self.backends[role], self.budget
+        worst = ask.input_bound, ask.max_tokens
+        with self._slots:
+            if self._stopped.is_set():
+                raise Failure(str(self._failure))
+            with budget.reserve(sum(worst), backend.price(*worst) or 0.0, _share.get()):
+                attempt, started = self.journal.begin(self.run, role, budget.seconds), time.monotonic()
+                reply = backend.answer(ask)
+                budget.charge(reply)
+        call = Call(key=key, model=backend.identity, ask=ask, reply=reply, seconds=time.monotonic() - started)
+        return self.journal.finish(self.run, role, attempt, call, budget.seconds)
+
+    def _note(self, key: str, value: str) -> None:
+        self.journal.note(self.run, key, value)
+        self._facts[key] = value
+
+    def _alone(self, key: str) -> Any:
+        """A lock for each key, so that identical work in flight is done once."""
+        with self._lock:
+            return self._in_flight.setdefault(key, threading.Lock())
+
+
+class _Port:
+    """The engine as DSPy sees it, for one role."""
+
+    def __init__(self, engine: Engine, role: str) -> None:
+        self._engine, self._role = engine, role
+
+    def complete(self, request: Any) -> Any:
+        with halting():
+            room = self._engine.backends[self._role].identity.room
+            ask = wire.to_ask(request, room=room, sample=dspy.settings.sample)
+            return wire.to_response(self._engine.ask(self._role, ask))
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self

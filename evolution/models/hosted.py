@@ -1,0 +1,86 @@
+"""Hosted models and local servers, by LiteLLM's names. DSPy routes them, and loads LiteLLM only where it must."""
+
+import os
+import re
+from typing import Any
+
+import dspy
+from dspy.clients.backend_selection import select_backend
+from dspy.clients.costs import estimate_cost
+from dspy.clients.model_metadata import model_info
+
+from evolution.errors import Failure, InputError
+from evolution.models import wire
+from evolution.models.calls import Ask, Identity, Reply, Transient
+
+ROOM = 8
+"""Larger models write at greater length, and may think before they answer."""
+
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+_OVERFLOW = re.compile("exceeds the available context size|maximum context length", re.IGNORECASE)
+
+
+class HostedBackend:
+    def __init__(self, name: str, api_base: str | None, timeout: float) -> None:
+        # Otherwise DSPy and LiteLLM fetch a price list from the web and read keys from any .env file in reach.
+        os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+        os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+        prefix, _, bare = name.partition("/")
+        if not prefix or not bare:
+            raise InputError(f"The model name {name!r} needs a provider, as in openai/NAME or local:PATH.gguf.")
+        client: dict[str, Any] = {"api_base": api_base, "model_type": "chat"} if api_base else {}
+        if api_base and prefix == "openai" and not os.environ.get("OPENAI_API_KEY"):
+            client["api_key"] = "none"
+        self._lm = dspy.LM(name, cache=False, num_retries=0, timeout=timeout, **client)
+        route = select_backend(self._lm)
+        self._provider = route.resolution.provider if route.resolution else prefix
+        self._bare = bare
+        self._prices = model_info(self._provider, bare)
+        self._secrets = _secrets()
+        address = api_base or route.clients.get("base_url") or os.environ.get(f"{prefix.upper()}_API_BASE") or prefix
+        if "@" in address or "?" in address:
+            raise InputError(
+                "A server's address is recorded, so it may not hold a login or a query. Use a key variable."
+            )
+        self.identity = Identity(name=name, address=address.rstrip("/"), room=ROOM)
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        rates = self._prices.get("input_cost_per_token"), self._prices.get("output_cost_per_token")
+        return None if None in rates else float(input_tokens * rates[0] + output_tokens * rates[1])
+
+    def answer(self, ask: Ask) -> Reply:
+        try:
+            response = self._lm(wire.to_request(ask, self.identity.name))
+        except dspy.LMError as error:
+            if isinstance(error, dspy.ContextWindowExceededError) or _OVERFLOW.search(str(error)):
+                return wire.overflowed(self._bare)
+            # `from None`: the original message may quote the key.
+            raise self._translate(error) from None
+        cost, _ = estimate_cost(response, provider=self._provider, requested_model=self._bare)
+        reply = wire.to_reply(response, ask, cost)
+        if cost is None:
+            cost = self.price(reply.input_tokens, reply.output_tokens)
+        text = self._redact(reply.text)
+        return reply.model_copy(update={"text": text, "cost": cost, "tokens": reply.tokens * (text == reply.text)})
+
+    def _translate(self, error: Any) -> Exception:
+        where = f"{self.identity.name} at {self.identity.address}"
+        status = f"HTTP {error.status}: " if error.status else ""
+        cause = status + self._redact(error.message).strip().partition("\n")[0][:300]
+        if dspy.is_retryable_lm_error(error):
+            return Transient(f"{where} keeps failing ({cause}).", error.retry_after)
+        if isinstance(error, dspy.LMAuthError | dspy.LMNotConfiguredError):
+            variable = self.identity.name.partition("/")[0].upper() + "_API_KEY"
+            return Failure(f"{where} has no valid key ({cause}). Check {variable}.")
+        return Failure(f"{where} refused the request ({cause}).")
+
+    def _redact(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[redacted]")
+        return text
+
+
+def _secrets() -> list[str]:
+    """Keys in the environment, longest first. A short or plain word is a placeholder, and may be ordinary text."""
+    values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
+    return sorted((v for v in values if len(v) >= (16 if v.isalpha() else 8)), key=len, reverse=True)

@@ -1,0 +1,65 @@
+"""A GGUF model served in this process by llama.cpp."""
+
+import secrets
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from dspy import lm15
+
+from evolution.errors import Failure
+from evolution.models import weights, wire
+from evolution.models.calls import Ask, Identity, Reply
+
+WINDOW = 4096
+
+# One request already uses every core, so batching gains nothing, and a single slot keeps its prefix cache warm.
+_slot = threading.Lock()
+
+
+class LocalBackend:
+    def __init__(self, source: str, *, room: int) -> None:
+        self._path = weights.locate(source)
+        name = self._path.name if source.endswith(".gguf") else source
+        self.identity = Identity(name=f"local:{name}", address=weights.fingerprint(self._path), room=room)
+
+    def price(self, input_tokens: int, output_tokens: int) -> float:
+        return 0.0
+
+    def answer(self, ask: Ask) -> Reply:
+        body: dict[str, Any] = {
+            "messages": [turn.model_dump() for turn in ask.turns],
+            "max_tokens": ask.max_tokens,
+            "temperature": ask.temperature,
+            "seed": ask.sample % 2**31,
+        }
+        if ask.top_logprobs:
+            body |= {"logprobs": True, "top_logprobs": ask.top_logprobs}
+        try:
+            with _slot:
+                result = _server(self._path).handle_chat_completions(body)
+        except RuntimeError as error:
+            raise Failure(f"llama.cpp cannot run {self._path}: {error}") from error
+        if "choices" in result:
+            return wire.to_reply(lm15.response_from_openai_chat(result | {"model": self.identity.name}), ask, 0.0)
+        if "exceed_context_size" in str(result):
+            return wire.overflowed(self.identity.name)
+        raise Failure(f"llama.cpp failed on {self._path}: {result}")
+
+
+@cache
+def _server(path: Path) -> Any:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(path)
+    params.n_ctx = WINDOW
+    params.n_parallel = 1
+    params.cache_ram_mib = 2048
+    params.verbosity = -1
+    params.warmup = False
+    # The library always opens a loopback port. Calls here bypass it, and the key shuts everyone else out.
+    params.api_keys = [secrets.token_hex()]
+    params.ui = False
+    return xllamacpp.Server(params)

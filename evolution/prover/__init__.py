@@ -1,0 +1,1 @@
+"""The proof search, and the four DSPy modules that it calls."""

@@ -1,0 +1,21 @@
+"""The four roles and their baseline prompts, which are data files."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Literal, get_args
+
+from evolution.data.rows import Domain
+from evolution.prompts import Prompt, PromptSet
+
+Role = Literal["bridge", "explorer", "microkernel", "verifier"]
+
+
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+@cache
+def baseline(role: Role, domain: Domain) -> PromptSet:
+    """The zero-shot prompts that a role has until something better is promoted."""
+    table = tomllib.loads((files("evolution.prover") / "baselines" / f"{domain}.toml").read_text("utf-8"))
+    return PromptSet(predictors={name: Prompt(instructions=text.strip()) for name, text in table[role].items()})

@@ -1,0 +1,93 @@
+"""Settings, from arguments, then `EVOLVE_*` variables, then `evolve.toml` in the working folder."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationError
+
+from evolution.errors import InputError
+from evolution.models.backends import EMBEDDED, connect, is_local
+from evolution.models.budget import Limits
+from evolution.models.calls import Backend
+from evolution.records import Record, first_fault
+
+FILE = Path("evolve.toml")
+
+
+class Margins(Record):
+    """What a candidate must gain, and how far it may fall behind on everything else."""
+
+    min_gain: float | None = Field(None, gt=0, lt=1)
+    """The gate gives up once a gain of this size is ruled out. None leaves it to the test."""
+    solve_rate: float = Field(0.05, ge=0, le=1)
+    false_accepts: float = Field(0.05, ge=0, le=1)
+    token_ratio: float = Field(2.0, gt=0)
+
+
+class Gates(Record):
+    """Margins for each phase."""
+
+    role: Margins = Margins()
+
+
+class Settings(Record):
+    model: str = EMBEDDED
+    reflection_model: str | None = None
+    api_base: str | None = Field(None, pattern="^https?://")
+    reflection_api_base: str | None = Field(None, pattern="^https?://")
+    optimizer: Literal["gepa", "miprov2"] | None = None
+    effort: Literal["quick", "full"] | None = None
+    domain: Literal["math", "physics"] = "math"
+    seed: int = Field(0, ge=0, lt=2**31)
+    concurrency: int | None = Field(None, ge=1, le=1024)
+    timeout: float = Field(120, gt=0, allow_inf_nan=False)
+    max_calls: int | None = Field(None, ge=0)
+    max_tokens: int | None = Field(None, ge=0)
+    max_cost: float | None = Field(None, ge=0, allow_inf_nan=False)
+    max_minutes: float | None = Field(None, ge=0, allow_inf_nan=False)
+    home: Path = Field(Path("output"), exclude=True)
+    gate: Gates = Gates()
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """Arguments that are None count as not given."""
+        try:
+            file = tomllib.loads(FILE.read_text("utf-8-sig")) if FILE.exists() else {}
+        except (ValueError, OSError) as error:
+            raise InputError(f"Cannot read {FILE}: {error}") from error
+        variables = {name: value for name in cls.model_fields if (value := os.environ.get(f"EVOLVE_{name.upper()}"))}
+        return cls.checked(file | variables | {name: value for name, value in given.items() if value is not None})
+
+    @classmethod
+    def checked(cls, values: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError(f"Bad setting {first_fault(error)}. Check the options, EVOLVE_* and {FILE}.") from None
+
+    @property
+    def local(self) -> bool:
+        return is_local(self.model)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**self.model_dump(include=set(Limits.model_fields)))
+
+    @property
+    def workers(self) -> int:
+        return self.concurrency or (1 if self.local else 8)
+
+    def connect(self, *, reflection: bool = False) -> dict[str, Backend]:
+        """The back end of each role. One provider's key is never sent to the server named for another."""
+        if self.api_base and self.local and is_local(self.reflection_model or self.model):
+            raise InputError("--api-base needs a model to go with it, such as --model openai/NAME.")
+        backends = {"task": connect(self.model, api_base=self.api_base, timeout=self.timeout)}
+        if reflection:
+            name = self.reflection_model or self.model
+            shared = self.local or name.partition("/")[0] == self.model.partition("/")[0]
+            address = self.reflection_api_base or (self.api_base if shared else None)
+            same = (name, address) == (self.model, self.api_base)
+            backends["reflection"] = backends["task"] if same else connect(name, api_base=address, timeout=self.timeout)
+        return backends

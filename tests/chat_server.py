@@ -1,0 +1,115 @@
+"""A loopback chat-completions server with scripted replies and faults."""
+
+import json
+import math
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Chat:
+    """A request, as a script sees it."""
+
+    body: dict
+    key: str
+
+    @property
+    def model(self):
+        return self.body["model"]
+
+    @property
+    def system(self):
+        return "".join(m["content"] for m in self.body["messages"] if m["role"] == "system")
+
+    @property
+    def user(self):
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def demos(self):
+        return sum(m["role"] == "assistant" for m in self.body["messages"])
+
+    @property
+    def text(self):
+        return "\n".join(m["content"] for m in self.body["messages"])
+
+
+@dataclass
+class Say:
+    """A reply. `odds` gives the probabilities of the alternatives for its first word."""
+
+    text: str
+    finish: str = "stop"
+    odds: dict = field(default_factory=dict)
+
+
+@dataclass
+class Fault:
+    """An HTTP error or, with no status, a connection that is dropped after `hang` seconds."""
+
+    status: int | None = None
+    message: str = "scripted fault"
+    hang: float = 0
+    headers: dict = field(default_factory=dict)
+
+
+class ChatServer(ThreadingHTTPServer):
+    """`script` maps a `Chat` to a string, a `Say` or a `Fault`. `chats` keeps every request."""
+
+    request_queue_size = 256
+
+    def __init__(self, script):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script, self.chats = script, []
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        """Clients are killed and time out on purpose."""
+
+    def stop(self):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        chat = Chat(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers["Authorization"])
+        self.server.chats.append(chat)
+        try:
+            reply = self.server.script(chat)
+        except Exception as error:
+            reply = Fault(400, f"the test's script raised {error!r}")
+        if not isinstance(reply, Fault):
+            self._send(200, _completion(chat, Say(reply) if isinstance(reply, str) else reply), {})
+        elif reply.status:
+            self._send(reply.status, {"error": {"message": reply.message}}, reply.headers)
+        else:
+            time.sleep(reply.hang)
+            self.close_connection = True
+
+    def _send(self, status, body, headers):
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *args):
+        pass
+
+
+def _completion(chat, say):
+    choice = {"index": 0, "finish_reason": say.finish, "message": {"role": "assistant", "content": say.text}}
+    if say.odds and chat.body.get("logprobs"):
+        top = {word: {"token": word, "logprob": math.log(p)} for word, p in say.odds.items()}
+        first = next(word for word in top if say.text.startswith(word))
+        choice["logprobs"] = {"content": [top[first] | {"top_logprobs": list(top.values())}]}
+    usage = {"prompt_tokens": len(chat.text) // 4 + 1, "completion_tokens": len(say.text) // 4 + 1}
+    return {"id": "chat", "object": "chat.completion", "model": chat.model, "choices": [choice], "usage": usage}
