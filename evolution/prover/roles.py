@@ -17,5 +17,5 @@ ROLES: tuple[Role, ...] = get_args(Role)
 @cache
 def baseline(role: Role, domain: Domain) -> PromptSet:
     """The zero-shot prompts that a role has until something better is promoted."""
-    table = tomllib.loads((files("evolution.prover") / "baselines" / f"{domain}.toml").read_text("utf-8"))
-    return PromptSet(predictors={name: Prompt(instructions=text.strip()) for name, text in table[role].items()})
+    table = tomllib.loads((files("evolution.prover") / "baselines" / f"{role}.toml").read_text("utf-8"))
+    return PromptSet(predictors={name: Prompt(instructions=text.strip()) for name, text in table[domain].items()})
