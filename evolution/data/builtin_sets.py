@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evolution.data.generators import PER_TEMPLATE, generate
-from evolution.data.readers import read_problems
+from evolution.data.problems import read_problems
 from evolution.data.rows import Problem
 from evolution.errors import InputError
 
