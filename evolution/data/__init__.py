@@ -1,6 +1,7 @@
 """Problems, solutions and scores: users' files, the built-in sets, and splits."""
 
 from evolution.data.builtin_sets import BUILTIN_SETS, builtin
+from evolution.data.faults import planted_faults
 from evolution.data.problems import read_problems
 from evolution.data.rows import Problem, Solution, problem_key
 from evolution.data.scores import read_scores
@@ -13,6 +14,7 @@ __all__ = [
     "Solution",
     "Splits",
     "builtin",
+    "planted_faults",
     "problem_key",
     "read_problems",
     "read_scores",

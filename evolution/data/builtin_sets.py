@@ -14,6 +14,8 @@ def builtin(name: str, batch: int = 0) -> list[Problem]:
     """Batch 0 is the shipped file. Each later batch holds new problems from the same templates."""
     if name not in BUILTIN_SETS:
         raise InputError(f"There is no built-in set {name!r}. Choose one of: {', '.join(BUILTIN_SETS)}.")
+    if batch < 0:
+        raise InputError(f"There is no batch {batch}. Count from 0.")
     return generate(name, batch) if batch else read_problems(shipped_file(name))
 
 

@@ -6,24 +6,40 @@ from importlib.resources import files
 from itertools import islice
 from random import Random
 
+from evolution.data.generators.long import long_templates
 from evolution.data.generators.templates import Template, Worked
 from evolution.data.rows import Problem, problem_key
 
-# How many problems each template gives to one batch.
-PER_TEMPLATE = {"math": 6}
-_PATIENCE = 20_000
+PER_TEMPLATE = {"math": 6, "physics": 7, "algebra": 6, "proofs": 4, "false_claims": 4, "long": 2}
+"""How many problems each template of a set gives to one batch."""
+
+# After this many draws in a row bring nothing new, a template is taken to be used up.
+_PATIENCE = 10_000
+
+
+def templates(name: str) -> dict[str, Template]:
+    """A set's templates. Keys at the top of its TOML file apply to all of them."""
+    if name == "long":
+        return long_templates()
+    document = tomllib.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+    shared = {key: value for key, value in document.items() if not isinstance(value, dict)}
+    return {key: Template(**shared | table) for key, table in document.items() if key not in shared}
 
 
 def generate(name: str, batch: int = 0) -> list[Problem]:
-    """One batch of a set. No problem is in two batches."""
+    """One batch of a set. Each template has its own stream of distinct problems, and a batch is a slice of it."""
     count = PER_TEMPLATE[name]
-    tables = tomllib.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
-    problems = []
-    for key, table in tables.items():
-        template = f"{name}/{key}"
-        for worked in islice(_distinct(Template(**table), Random(template)), batch * count, (batch + 1) * count):
-            id = f"{name}-{problem_key(worked.problem)[:10]}"
-            problems.append(Problem(id=id, domain="math", template=template, **dict(worked)))
+    problems = [
+        Problem(
+            id=f"{name}-{problem_key(worked.problem)[:10]}",
+            domain="physics" if name == "physics" else "math",
+            template=f"{name}/{key}",
+            expected_solvable=template.true,
+            **dict(worked),
+        )
+        for key, template in templates(name).items()
+        for worked in islice(_distinct(template, Random(f"{name}/{key}")), batch * count, (batch + 1) * count)
+    ]
     # Ids are hashes, so in their order any prefix is a fair sample of the templates.
     return sorted(problems, key=lambda problem: problem.id)
 
