@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from evolution.checks.tree import Node
+from evolution.checks.tree import Node, number
 
 Value = Fraction | float
 Values = Mapping[Node, Value]
@@ -27,7 +27,9 @@ def evaluate(tree: Node, values: Values | None = None) -> Value | None:
 
 
 def numeral(text: str) -> Fraction | None:
-    return evaluate(Node("number", text=text))  # type: ignore[return-value]
+    """The value of a numeral, unless it is huge."""
+    value = evaluate(number(text))
+    return None if value is None else Fraction(value)
 
 
 def last_place(text: str) -> Fraction:
@@ -91,6 +93,13 @@ def _power(base: Value, exponent: Value) -> Value:
     return result
 
 
+def _add(left: Value, right: Value) -> Value:
+    total = left + right
+    if isinstance(total, float) and abs(total) < 1e-6 * abs(left):  # what cancellation leaves is mostly error
+        raise ValueError
+    return total
+
+
 def _count(value: Value) -> int:
     if value != int(value) or value > _MAX_FACTORIAL:
         raise ValueError
@@ -123,6 +132,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     **_TRIGONOMETRY,
     **{name: getattr(math, name) for name in ("sinh", "cosh", "tanh")},
     **{f"arc{name}": getattr(math, f"a{name}") for name in ("sin", "cos", "tan")},
+    "+": _add,
+    "-": lambda left, right: _add(left, -right),
     "^": _power,
     "exp": lambda x: _power(math.e, x),
     "sqrt": lambda x: _power(x, Fraction(1, 2)),

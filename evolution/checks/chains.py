@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evolution.checks.parser import MAX_TOKENS, Parsed, parse, parse_prefix
 from evolution.checks.tokens import ANNOTATION, Token, tokenize
 from evolution.checks.tree import Node
-from evolution.checks.vocabulary import AMOUNTS, MEASURES, OPERATIVE, singular
+from evolution.checks.vocabulary import AMOUNTS, OPERATIVE, is_measure
 
 
 class Side(NamedTuple):
@@ -56,10 +56,22 @@ class Reading:
 
     def side(self, tokens: Sequence[Token], parsed: Parsed, *, whole: bool = True) -> Side:
         tokens = tokens[: parsed.length]
-        text = " ".join(self.text[tokens[0].start : tokens[-1].end].split())
-        return Side(
-            parsed.tree, text + "}" * (text.count("{") - text.count("}")), tokens, whole and not parsed.ambiguous
-        )
+        return Side(parsed.tree, self.excerpt(tokens[0].start, tokens[-1].end), tokens, whole and not parsed.ambiguous)
+
+    def excerpt(self, start: int, end: int) -> str:
+        """A part of the text on one line, with any brace that it opens closed."""
+        text = " ".join(self.text[start:end].split())
+        return text + "}" * (text.count("{") - text.count("}"))
+
+    def expressions(self, tokens: Sequence[Token]) -> Iterator[Side]:
+        """Every expression among the tokens, whether or not it is in a chain."""
+        at = 0
+        while at < len(tokens):
+            rest = tokens[at : at + MAX_TOKENS]
+            parsed = None if rest[0].kind in ("word", "stop") else parse_prefix(rest)
+            if parsed:
+                yield self.side(rest, parsed)
+            at += parsed.length if parsed else 1
 
     def _chains(self, tokens: list[Token]) -> Iterator[Chain]:
         for clause, lead in _clauses(tokens):
@@ -141,5 +153,5 @@ def _ends_cleanly(last: Token, after: list[Token]) -> bool:
     if after[0].kind != "word" and after[0].text != "(":
         return False
     # "2 hours and 15 minutes"
-    is_compound = singular(last.text) in MEASURES and any(token.kind == "number" for token in after[:2])
+    is_compound = is_measure(last.text) and any(token.kind == "number" for token in after[:2])
     return not is_compound and OPERATIVE.isdisjoint(_words(after[:3]))

@@ -1,58 +1,50 @@
 """The exact checkers behind one object."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from evolution.checks.arithmetic import equal, evaluate, show
-from evolution.checks.chains import Reading
-from evolution.checks.extraction import final_answer
-from evolution.checks.parser import parse
-from evolution.checks.result import StepCheck, combined, consistent, proved, refuted, undecided
-from evolution.checks.tokens import tokenize
-
-Remember = Callable[[str, Callable[[], str]], str]
-
-
-def _value(text: str):  # type: ignore[no-untyped-def]
-    parsed = parse(tokenize(text.strip(" =?.")))
-    return parsed and evaluate(parsed.tree)
+from evolution.checks.claims import check_claim
+from evolution.checks.equivalence import Matcher
+from evolution.checks.grading import grade
+from evolution.checks.problems import understand
+from evolution.checks.result import StepCheck, undecided
+from evolution.checks.sandbox import check_code
+from evolution.checks.solution import Solution
+from evolution.checks.worker import Remember, Worker
 
 
 class Checker:
+    """Safe to share between threads.
+
+    Each computation that runs under a clock goes through `remember(key, compute)`, which returns the JSON text that
+    `compute` gives, or gave in an earlier run. A time-out is `undecided`; a crashed worker raises `Failure`.
+    """
+
     def __init__(self, remember: Remember | None = None) -> None:
-        self._remember = remember
+        self._worker = Worker(remember)
 
     def steps(self, problem: str, steps: Sequence[str]) -> list[StepCheck]:
-        results = []
-        for step in steps:
-            checks = []
-            for chain in Reading(step).chains:
-                for left, relation, right in chain.links():
-                    a, b = evaluate(left.tree), evaluate(right.tree)
-                    if a is None or b is None or relation != "=":
-                        continue
-                    if equal(a, b):
-                        checks.append(consistent(f"{left.text} is {show(a)}"))
-                    elif left.sure and right.sure and abs(a - b) >= 1 and not left.tree.is_numeral:
-                        checks.append(refuted(f"{left.text} is {show(a)}, not {show(b)}"))
-            results.append(combined(checks, complete=False))
-        return results
+        """A verdict for each step, which depends only on the problem and the steps up to it."""
+        solution = Solution(problem, self._worker)
+        return [solution.check(step) for step in steps]
 
     def answer(self, problem: str, answer: str) -> StepCheck:
-        a, b = _value(problem), _value(answer)
-        if a is None or b is None:
-            return undecided()
-        return proved("the answer is right") if equal(a, b) else refuted(f"the value is not {answer}")
+        """The verdict on an answer, where the problem can be decided by machine."""
+        task = understand(problem)
+        return grade(task, answer, self._worker) if task else undecided("the problem cannot be decided exactly")
 
     def claim(self, problem: str) -> StepCheck:
-        return undecided()
+        """The verdict on "Prove that ...", where what follows is a numeric relation or an identity."""
+        return check_claim(problem, self._worker)
 
-    def same_answer(self, expected: str, given: str) -> bool:
-        return same_answer(expected, given)
+    def same_answer(self, expected: str, given: str, *, tolerance: float = 0.0) -> bool:
+        """Whether the answers are the same. A relative `tolerance` suits references that were rounded."""
+        return Matcher(self._worker, tolerance).same(expected, given)
 
     def code(self, source: str) -> StepCheck:
-        return undecided()
+        """The verdict of a small Python check, whose last expression should be True."""
+        return check_code(source, self._worker)
 
 
 def same_answer(expected: str, given: str) -> bool:
-    a, b = _value(expected), _value(given)
-    return expected == final_answer(given) if a is None or b is None else equal(a, b)
+    """Whether a given answer is the expected one, however each is written."""
+    return Checker().same_answer(expected, given)

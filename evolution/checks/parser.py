@@ -84,15 +84,17 @@ class _Parser:
                     self.take()
                     divisor = apply("/", divisor, self.signed())
                     self.ambiguous = True
-                self.ambiguous |= divided
+                self.ambiguous |= divided and not loose
                 tree, divided = apply("/", tree, divisor), True
             elif self.accept("*") or self.accept_of(tree):
                 tree, divided = apply("*", tree, self.signed()), False
             elif self.starts_factor():
-                # 1/2x has two readings, and f(x) may be a call.
-                self.ambiguous |= divided or (self.peek().text == "(" and self.peek(-1).kind == "name")
-                self.ambiguous |= self.peek().text == "(" and not self.touching() and self.peek(-1).kind != "close"
-                tree = apply("*", tree, self.power())
+                before, first, spaced = self.peek(-1), self.peek(), not self.touching()
+                factor = self.power()
+                # 1/2x has two readings, P(x) may be a call, and "12 (3 * 4)" may be a remark.
+                may_call = before.kind == "name" and (before.text[0].isupper() or not factor.args)
+                self.ambiguous |= divided or (first.text == "(" and (may_call or (spaced and before.kind != "close")))
+                tree = apply("*", tree, factor)
             else:
                 return tree
 
@@ -129,7 +131,7 @@ class _Parser:
         if token.kind == "number":
             return self.mixed(number(token.text))
         if token.kind == "name":
-            return name(token.text)
+            return self.variable(token.text)
         if token.kind == "function":
             return self.call(token.text)
         if token.kind != "open" and token.text != "|":
@@ -137,6 +139,13 @@ class _Parser:
         tree = self.sum()
         self.expect(_CLOSERS.get(token.text, "|"))
         return apply("abs", tree) if token.text == "|" else tree
+
+    def variable(self, text: str) -> Node:
+        while self.touching() and self.accept("'"):
+            text += "'"
+        if self.peek().text == "(" and (text in ("f", "g", "h") or text.endswith("'")):
+            return Node("call", (self.atom(),), text)
+        return name(text)
 
     def mixed(self, whole: Node) -> Node:
         """A number, with the proper fraction that follows it in "1 1/2"."""
@@ -203,8 +212,8 @@ class _Parser:
 
     def labelled(self, tree: Node) -> Node:
         """A value with the unit or noun that follows it."""
-        if self.peek().text in SCALES:
-            tree = apply("scaled", tree, number(SCALES[self.take().text]))
+        if self.peek().text.lower() in SCALES:
+            tree = apply("scaled", tree, number(SCALES[self.take().text.lower()]))
         parts: list[str] = []
         while tree.op != "name" and len(parts) < 2 * MAX_LABEL_WORDS and self.starts_label(0, parts):
             parts.append(self.take().text)

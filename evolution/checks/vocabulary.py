@@ -55,9 +55,14 @@ DENYING = words(
     "not no false contradiction contradicts contradictory impossible incorrect wrong invalid mistake error fails "
     "cannot can't doesn't isn't don't never absurd extraneous inconsistent"
 )
+REWRITING = words("expand expanding expands expanded factor factoring factors factored identity")
 DEFINING = words("let where define denote given")
 # Under these, the signs of arithmetic may not mean what they usually do.
 OTHER_ARITHMETIC = words("base bases binary octal hexadecimal mod modulo modular congruent congruence residue")
+
+
+def is_measure(word: str) -> bool:
+    return singular(word) in MEASURES
 
 
 def singular(word: str) -> str:

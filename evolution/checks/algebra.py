@@ -1,0 +1,103 @@
+"""Questions for SymPy. Loaded only in the worker; expressions are built from trees, never from text."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from evolution.checks.arithmetic import OPERATORS
+from evolution.checks.tree import Node
+from evolution.checks.vocabulary import FUNCTIONS
+
+_CONSTANTS = {"pi": sympy.pi, "e": sympy.E}
+_PROBES = [sympy.Rational(n, 7) for n in (5, 11, 17, 3)]
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(sympy, name.replace("arc", "a")) for name in FUNCTIONS - {"abs"}},
+    **OPERATORS,
+    "root": lambda degree, x: sympy.real_root(x, degree),
+    "!": sympy.factorial,
+    "binom": sympy.binomial,
+    # Which logarithm a bare "log" means is unknown, so its base stays a symbol.
+    "log": lambda x, base=None: sympy.log(x, base or sympy.Symbol("base", positive=True)),
+    "derivative": sympy.diff,
+    "integral": lambda f, x, *limits: sympy.integrate(f, (x, *limits)),
+}
+
+
+def build(tree: Node, **assumptions: bool) -> Any:
+    """The SymPy expression of a tree. Its variables are real, unless more is assumed."""
+    if tree.op == "number":
+        return sympy.Rational(*Fraction(tree.text).as_integer_ratio())
+    if tree.op == "name":
+        return _CONSTANTS.get(tree.text) or sympy.Symbol(tree.text, real=True, **assumptions)
+    args = [build(arg, **assumptions) for arg in tree.args]
+    if tree.op == "label" and tree.text == "degrees":
+        return sympy.rad(args[0])
+    return _OPERATIONS[tree.op](*args)
+
+
+def identical(left: Node, right: Node, assumptions: dict[str, bool] | None = None) -> bool | None:
+    """True if the two are proved equal, False if they differ at some positive values of their variables."""
+    return _vanishes(build(left, **assumptions or {}) - build(right, **assumptions or {}))
+
+
+def same_value(left: Node, right: Node) -> bool | None:
+    """As `identical`, with i the imaginary unit."""
+    return _vanishes((build(left) - build(right)).subs(sympy.Symbol("i", real=True), sympy.I))
+
+
+def antiderivative(integrand: Node, variable: Node, candidate: Node) -> bool | None:
+    # On the positive axis ln(x) and ln|x| are both right, as textbooks have it.
+    f, x, answer = (build(tree, positive=True) for tree in (integrand, variable, candidate))
+    return _vanishes(sympy.diff(answer, x) - f)
+
+
+def is_positive(tree: Node, strictly: bool, assumptions: dict[str, bool]) -> bool:
+    """Whether the expression is proved positive, or at least not negative."""
+    expression = build(tree, **assumptions)
+    forms = (expression, sympy.expand(expression), sympy.factor(expression))
+    return any(form.is_positive if strictly else form.is_nonnegative for form in forms)
+
+
+def is_factored(tree: Node) -> bool:
+    bases = (factor.as_base_exp()[0] for factor in sympy.Mul.make_args(build(tree)))
+    return all(sum(power for _, power in sympy.factor_list(base)[1]) <= 1 for base in bases)
+
+
+def ratio(left: Node, right: Node) -> int | None:
+    """The sign of left / right, if that is a constant."""
+    quotient = sympy.simplify(build(left) / build(right))
+    return int(sympy.sign(quotient)) if quotient.is_number else None
+
+
+def are_the_roots(difference: Node, variable: Node, candidates: list[Node]) -> bool | None:
+    """Whether the candidates are all the real zeros of an expression, and no more."""
+    roots = sympy.solveset(build(difference), build(variable), sympy.S.Reals)
+    if not isinstance(roots, sympy.FiniteSet):
+        return None
+    table = [[_vanishes(root - build(candidate)) for root in roots] for candidate in candidates]
+    if any(None in row for row in table):
+        return None
+    return all(map(any, table)) and all(map(any, zip(*table, strict=True)))
+
+
+def _vanishes(difference: Any) -> bool | None:
+    if difference.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.Integral):
+        return None
+    if difference.is_Rational:
+        return bool(difference == 0)
+    symbols = sorted(difference.free_symbols, key=str)
+    for shift in range(len(_PROBES)):
+        point = {symbol: _PROBES[(shift + i) % len(_PROBES)] + i // len(_PROBES) for i, symbol in enumerate(symbols)}
+        if _is_nonzero(difference.subs(point)) and not any(symbol.name == "base" for symbol in symbols):
+            return False
+    return True if sympy.expand(difference) == 0 or sympy.simplify(difference) == 0 else None
+
+
+def _is_nonzero(value: Any) -> bool:
+    try:
+        estimate = value.evalf(15, strict=True)
+    except ArithmeticError:  # no digit could be fixed, as happens at a true zero
+        return False
+    return bool(estimate.is_finite and estimate.is_zero is False)

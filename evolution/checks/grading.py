@@ -1,0 +1,91 @@
+"""Judge an answer to a problem that was wholly understood, with no reference answer."""
+
+from fractions import Fraction
+
+from evolution.checks.answers import Group, items_of, read_answer, without_name
+from evolution.checks.arithmetic import evaluate, show
+from evolution.checks.extraction import marked_answer
+from evolution.checks.numeric import rounding
+from evolution.checks.parser import parse
+from evolution.checks.problems import Task
+from evolution.checks.result import StepCheck, proved, refuted, undecided
+from evolution.checks.sampling import linear_root
+from evolution.checks.symbolic import compare_calculus, compare_identity
+from evolution.checks.tree import Node, name
+from evolution.checks.worker import Worker
+
+
+def grade(task: Task, answer: str, worker: Worker) -> StepCheck:
+    """`proved` needs the right value in the form that was asked for; `refuted` needs a wrong value."""
+    answer = marked_answer(answer) or answer.strip()
+    trees = _expressions(answer)
+    if not trees or (len(trees) > 1 and task.goal != "solve"):
+        return undecided("the answer is not one expression")
+    if task.goal == "solve":
+        return _grade_roots(task.subject, trees, answer, worker)
+    check = _grade_value(task.subject, trees[0], answer, worker)
+    if check.status == "proved" and not _is_finished(task, trees[0], worker):
+        return undecided(f"{answer} has the right value, but not the form that was asked for")
+    return check
+
+
+def _expressions(answer: str) -> list[Node]:
+    trees = []
+    for item in items_of(read_answer(answer)):
+        parsed = None if isinstance(item, Group) else parse(without_name(item))
+        if not parsed or parsed.ambiguous or parsed.tree.has("label", "call") or "i" in parsed.tree.variables:
+            return []
+        trees.append(parsed.tree)
+    return trees
+
+
+def _grade_value(subject: Node, tree: Node, answer: str, worker: Worker) -> StepCheck:
+    value, given = evaluate(subject), evaluate(tree)
+    if isinstance(value, Fraction) and value == given and isinstance(given, Fraction):
+        return proved(f"the value is {show(value)}")
+    if value is not None and given is not None and abs(Fraction(value) - Fraction(given)) < rounding(tree, result=True):
+        return undecided(f"{answer} is right only after rounding")
+    if subject.has("derivative", "integral"):
+        check = compare_calculus(subject, tree, f"the result {answer}", worker)
+        return undecided() if check.status == "refuted" and _may_be_rounded(tree) else check
+    if not tree.variables <= subject.variables:
+        return undecided("the answer has a variable that the problem does not")
+    check = compare_identity(subject, tree, f"the result {answer}")
+    if check.status == "refuted":
+        return check if value is None else refuted(f"the value is {show(value)}, not {answer}")
+    return proved(f"{answer} is equal to it") if worker.ask("algebra.identical", subject, tree) else undecided()
+
+
+def _grade_roots(difference: Node, trees: list[Node], answer: str, worker: Worker) -> StepCheck:
+    if any(tree.variables for tree in trees):
+        return undecided("the answer is not a list of numbers")
+    root, values = linear_root(difference), [evaluate(tree) for tree in trees]
+    if root is not None and all(isinstance(value, Fraction) for value in values):
+        held = set(values) == {root}
+        if not held and len(trees) == 1 and abs(root - (values[0] or 0)) >= rounding(trees[0], result=True):
+            return refuted(f"the solution is {show(root)}, not {answer}")
+    else:
+        held = worker.ask("algebra.are_the_roots", difference, name(*difference.variables), trees)
+    if held and all(tree.is_worked_out or tree.has("sqrt", "root", "name", "ln", "log") for tree in trees):
+        return proved(f"{answer} solves the equation, and nothing else does")
+    if held is False and not any(map(_may_be_rounded, trees)):
+        return refuted(f"the real solutions of the equation are not {answer}")
+    return undecided()
+
+
+def _may_be_rounded(tree: Node) -> bool:
+    return any("." in text for text in tree.texts("number"))
+
+
+def _is_finished(task: Task, tree: Node, worker: Worker) -> bool:
+    """Whether the answer does the work, rather than restating the problem."""
+    if tree.has("derivative", "integral"):
+        return False
+    if task.goal == "factor":
+        return bool(task.subject.variables and worker.ask("algebra.is_factored", tree))
+    if task.goal == "expand":
+        return not any(node.op in ("*", "^") and node.has("+", "-") for node in tree.walk())
+    if not tree.variables and isinstance(evaluate(tree), Fraction):
+        return tree.is_worked_out and (tree.is_numeral or tree != task.subject)
+    is_reduced = tree.size < task.subject.size or task.subject.op == "sqrt"
+    return task.subject.has("derivative", "integral") or (is_reduced and tree != task.subject)
