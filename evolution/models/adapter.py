@@ -17,6 +17,8 @@ class Miss(Exception):
     def __init__(self, reason: str, reply: str) -> None:
         super().__init__(reason)
         self.reply = reply
+        self.signature: Any = None
+        self.inputs: Mapping[str, Any] = {}
 
 
 class CompactAdapter(dspy.Adapter):
@@ -31,9 +33,13 @@ class CompactAdapter(dspy.Adapter):
         )
         response = lm(lm15.Request(model=lm.model, system=prompt.system, messages=prompt.messages, config=config))
         text = response.message.text or ""
-        if response.finish_reason != "stop":
-            raise Miss("The reply was cut off. It must be shorter.", text)
-        fields = self.parse(signature, text)
+        try:
+            if response.finish_reason != "stop":
+                raise Miss("The reply was cut off. It must be shorter.", text)
+            fields = self.parse(signature, text)
+        except Miss as miss:
+            miss.signature, miss.inputs = signature, inputs
+            raise
         return [fields | {"logprobs": response.logprobs} if response.logprobs else fields]
 
     def format(self, signature: Any, demos: Sequence[Any], inputs: Mapping[str, Any]) -> Any:

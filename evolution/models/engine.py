@@ -40,10 +40,16 @@ class Meter:
     """What a piece of work asked for, whether paid or reused, so that it reads the same in every run."""
 
     replies: list[Reply] = field(default_factory=list)
+    keys: set[str] = field(default_factory=set)
 
     @property
     def tokens(self) -> int:
         return sum(reply.input_tokens + reply.output_tokens for reply in self.replies)
+
+    @property
+    def calls(self) -> int:
+        """Distinct requests: what the work would cost against an empty journal."""
+        return len(self.keys)
 
 
 @contextmanager
@@ -145,6 +151,7 @@ class Engine:
                 raise
         for meter in _meters.get():
             meter.replies.append(reply)
+            meter.keys.add(key)
         return reply
 
     def _pay(self, role: str, key: str, ask: Ask) -> Reply:

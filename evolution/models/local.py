@@ -1,5 +1,6 @@
 """A GGUF model served in this process by llama.cpp."""
 
+import os
 import secrets
 import threading
 from functools import cache
@@ -50,6 +51,8 @@ class LocalBackend:
 
 @cache
 def _server(path: Path) -> Any:
+    # OpenMP's default is to spin for so long that one other busy process slows a call tenfold or more.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -57,6 +60,7 @@ def _server(path: Path) -> Any:
     params.n_ctx = WINDOW
     params.n_parallel = 1
     params.cache_ram_mib = 2048
+    params.slot_prompt_similarity = 0  # Always look for a better prefix in that cache.
     params.verbosity = -1
     params.warmup = False
     # The library always opens a loopback port. Calls here bypass it, and the key shuts everyone else out.
