@@ -8,7 +8,7 @@ import dspy
 MOST_TECHNIQUES = 5
 UNKNOWN_COHERENCE = 0.5
 
-_BULLET = re.compile(r"^\s*(?:[-*•]\s+|\d+[.)]\s+)")
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)]|technique \d+:)\s+", re.IGNORECASE)
 _COHERENCE = re.compile(
     r"(?:[:(|,–]|\s-)\s*(?:(?:coherence|score|fit)\W*)?(-?\d*\.\d+|-?\d+(?=\s*(?:[)%]|\.?$)))\s*(%?)", re.IGNORECASE
 )
@@ -31,7 +31,8 @@ class Technique(NamedTuple):
 def ranked(techniques: str) -> list[Technique]:
     """The techniques of a reply, most coherent first, without duplicates."""
     found: dict[str, Technique] = {}
-    for line in techniques.replace("**", "").splitlines():
+    lines = techniques.replace("**", "").replace('"', "").splitlines()
+    for line in [line for line in lines if _BULLET.match(line)] or lines:
         technique = _technique(_BULLET.sub("", line).strip())
         key = "".join(filter(str.isalnum, technique.name.casefold()))
         if key not in ("", "none") and not line.rstrip().endswith(":"):

@@ -18,4 +18,5 @@ ROLES: tuple[Role, ...] = get_args(Role)
 def baseline(role: Role, domain: Domain) -> PromptSet:
     """The zero-shot prompts that a role has until something better is promoted."""
     table = tomllib.loads((files("evolution.prover") / "baselines" / f"{role}.toml").read_text("utf-8"))
-    return PromptSet(predictors={name: Prompt(instructions=text.strip()) for name, text in table[domain].items()})
+    prompts = {name: Prompt(instructions=text.strip(), threshold=None) for name, text in table[domain].items()}
+    return PromptSet(predictors=prompts)

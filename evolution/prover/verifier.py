@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import dspy
 
@@ -83,7 +83,7 @@ def judgement(prediction: Any) -> Judgement:
     return Judgement(
         probability=typed if measured is None else measured,
         from_logprobs=measured is not None,
-        category=named[1].lower().replace("_", " ") if named else "other",
+        category=cast(Category, named[1].lower().replace("_", " ")) if named else "other",
         reason=(rest[named.end() :] if named else rest).strip(),
     )
 

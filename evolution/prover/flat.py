@@ -1,0 +1,56 @@
+"""Flat search: the best of several whole solutions, verified and revised."""
+
+from evolution.prover.categories import DAMNING
+from evolution.prover.graph import Graph
+from evolution.prover.inquiry import Inquiry
+from evolution.prover.verdicts import Verdict
+
+FIRST_WIDTH = 2
+ROUNDS_BEFORE_DISPROOF = 2
+RESET = "Earlier solutions failed and could not be mended. Start afresh, briefly, with another method."
+
+
+def flat_search(inquiry: Inquiry) -> None:
+    width, advice = FIRST_WIDTH, ""
+    leader: Graph | None = None
+    for number in range(1, inquiry.preset.bridges + 1):
+        if number > 1:
+            inquiry.note("re-bridge", advice or f"The best of {width} new solutions.")
+        best = _round(inquiry, width, advice)
+        if best and best.closed:
+            return
+        stalled = best is None or (leader is not None and best.rank <= leader.rank)
+        advice, leader = (RESET, leader) if stalled else ("", best)
+        gap = _first_gap(best)[1] if best else Verdict("gap")
+        width += gap.category == "wrong method"
+        if (gap.category in DAMNING or number >= ROUNDS_BEFORE_DISPROOF) and inquiry.disprove(gap.detail):
+            return
+
+
+def _round(inquiry: Inquiry, width: int, advice: str) -> Graph | None:
+    """Solutions are drawn one at a time, since none is needed after one that closes."""
+    best: Graph | None = None
+    for turn in range(width + inquiry.preset.revisions):
+        if turn >= width and best:
+            inquiry.tried.append("revision")
+            advice = _revision(best)
+        graph = inquiry.whole(advice)
+        if graph is None:
+            continue
+        if graph.closed:
+            return graph
+        inquiry.note("gap failed", _first_gap(graph)[1].detail)
+        if best is None or graph.rank > best.rank:
+            best = graph
+    return best
+
+
+def _first_gap(graph: Graph) -> tuple[int, Verdict]:
+    return next(iter(graph.gaps().items()))
+
+
+def _revision(graph: Graph) -> str:
+    """The steps before the error are shown, so that they can be kept, and with them their verdicts."""
+    id, verdict = _first_gap(graph)
+    steps = "\n".join(graph.texts([*graph.before(id), id]))
+    return f"An earlier solution began:\n{steps}\nIts last step is wrong. {verdict.feedback}"

@@ -1,0 +1,128 @@
+"""Tree search: keep what holds in a draft, and work only on its gaps."""
+
+import re
+from typing import Any
+
+from evolution.models.adapter import Miss
+from evolution.prover.categories import DAMNING
+from evolution.prover.explorer import ranked
+from evolution.prover.gaps import Gap
+from evolution.prover.graph import Graph
+from evolution.prover.inquiry import Inquiry, Request
+from evolution.prover.puct import by_promise
+from evolution.prover.verdicts import Verdict
+
+WIDTH = 3
+"""Gaps worked on in one round. It is fixed, so that the result is the same at any concurrency."""
+
+FAILURES_TO_SUBDIVIDE = 3
+_HALFWAY = "Find one new intermediate result on the way to this goal: "
+_TOO_LARGE = re.compile(r"\W*too[ _]large\b", re.IGNORECASE)
+
+
+def tree_search(inquiry: Inquiry) -> None:
+    failures: list[str] = []
+    for number in range(inquiry.preset.bridges):
+        if number:
+            inquiry.note("re-bridge", failures[-1])
+        graph = inquiry.draft("\n".join(dict.fromkeys(failures[-2:])))
+        if graph is None:
+            failures.append("The last draft was cut off or empty. Be brief.")
+            continue
+        dead = _Tree(inquiry, graph).close()
+        if dead is None:
+            return
+        failures.append(f'An earlier draft failed at "{dead.atom.text or dead.goal}" {dead.verdict.feedback}')
+        if dead.verdict.category in DAMNING and inquiry.disprove(dead.verdict.detail):
+            return
+
+
+class _Tree:
+    def __init__(self, inquiry: Inquiry, graph: Graph) -> None:
+        self._inquiry, self._graph, self._preset = inquiry, graph, inquiry.preset
+        self._open: dict[int, Gap] = {}
+        self._dead: Gap | None = None
+
+    def close(self) -> Gap | None:
+        """Work until the proof closes, or return the gap that died."""
+        while self._dead is None:
+            self._inquiry.referee.survey(self._graph)
+            if self._graph.closed:
+                break
+            chosen = self._with_techniques(self._choose())
+            if self._dead is None:
+                self._advance(chosen)
+        return self._dead
+
+    def _choose(self) -> list[Gap]:
+        gaps, frontier = self._graph.gaps(), self._graph.frontier()
+        self._open = {id: self._open.get(id) or Gap(self._graph, id, gaps[id]) for id in frontier}
+        return by_promise({gap: gap.arm(len(frontier)) for gap in self._open.values()})[:WIDTH]
+
+    def _with_techniques(self, gaps: list[Gap]) -> list[Gap]:
+        """Give a technique to each gap that starts a later attempt, and leave out those that cannot have one."""
+        retrying = [gap for gap in gaps if gap.failures and not gap.rejected]
+        unexplored = [gap for gap in retrying if gap.techniques is None]
+        requests = [Request(self._inquiry.team.explorer, gap.inputs, gap.failures > 1) for gap in unexplored]
+        for gap, reply in zip(unexplored, self._inquiry.ask(requests), strict=True):
+            if isinstance(reply, Miss):
+                self._fail(gap, f"The explorer missed. {reply}")
+                continue
+            gap.techniques = ranked(reply.techniques)
+            if not gap.techniques:
+                self._inquiry.note("gap failed", "The explorer knows no technique.")
+                self._dead = self._dead or gap
+        for gap in retrying:
+            if gap.techniques:
+                gap.choose_technique()
+                self._inquiry.tried.append(gap.technique)
+        return [gap for gap in gaps if gap.techniques or gap not in retrying]
+
+    def _advance(self, gaps: list[Gap]) -> None:
+        """One call of the microkernel for each gap, and a verdict on what it wrote."""
+        inquiry = self._inquiry
+        requests = [Request(inquiry.team.microkernel, gap.next_inputs(), self._again(gap)) for gap in gaps]
+        replies = zip(gaps, inquiry.ask(requests), strict=True)
+        written = {gap: reply.step for gap, reply in replies if self._usable(gap, reply)}
+        verdicts = inquiry.referee.rule([gap.submission(text) for gap, text in written.items()])
+        for (gap, text), verdict in zip(written.items(), verdicts, strict=True):
+            self._settle(gap, text, verdict)
+
+    def _again(self, gap: Gap) -> bool:
+        """Whether the likeliest reply to this gap may have been seen already."""
+        return bool(gap.failures or gap.atom.depth or self._inquiry.bridges > 1)
+
+    def _usable(self, gap: Gap, reply: Any) -> bool:
+        if isinstance(reply, Miss):
+            self._fail(gap, str(reply))
+        elif _TOO_LARGE.match(reply.step):
+            self._subdivide(gap)
+        else:
+            return True
+        return False
+
+    def _settle(self, gap: Gap, text: str, verdict: Verdict) -> None:
+        if verdict.status != "gap":
+            self._graph.fill(gap.id, text, gap.premises, verdict)
+            self._inquiry.note("gap filled", text)
+            return
+        repeated = text in (gap.atom.text, *gap.rejected) and bool(gap.rejected)
+        gap.reject(text, verdict)
+        if repeated or len(gap.rejected) > self._preset.revisions:
+            self._fail(gap, verdict.detail)
+
+    def _fail(self, gap: Gap, why: str) -> None:
+        gap.end_attempt()
+        self._inquiry.note("gap failed", why)
+        divisible = gap.atom.depth < self._preset.depth
+        if gap.failures >= (FAILURES_TO_SUBDIVIDE if divisible else self._preset.techniques):
+            self._subdivide(gap)
+
+    def _subdivide(self, gap: Gap) -> None:
+        if gap.atom.depth >= self._preset.depth:
+            self._dead = self._dead or gap
+            return
+        self._graph.subdivide(gap.id, _HALFWAY + gap.goal.removeprefix(_HALFWAY))
+        del self._open[gap.id]
+        self._inquiry.tried.append("subdivision")
+        self._inquiry.note("gap subdivided", gap.goal)
