@@ -63,15 +63,18 @@ def without_notes(text: str) -> str:
 
 def written_steps(row: Row) -> tuple[str, ...]:
     """The steps of a list, of a list saved as text, or of running text."""
-    steps = row.cells.get("steps")
-    if not isinstance(steps, list):
+    cell = row.cells.get("steps")
+    if cell is None:
+        return ()
+    if not isinstance(cell, list):
         text = row.text("steps")
-        steps = _saved_list(row, text) if re.match(r"""\[\s*["'\]]""", text) else split_steps(text)
-    for number, step in enumerate(steps, 1):
-        # Dropping a blank step would shift the labels of those after it.
-        if not isinstance(step, str) or not step.strip():
-            raise row.place.error(f"step {number} of {len(steps)} is empty or not text. Write it out, or remove it.")
-    return tuple(clean(without_notes(step), row.place) for step in steps)
+        cell = _saved_list(row, text) if re.match(r"""\[\s*["'\]]""", text) else split_steps(text)
+    steps = tuple(clean(without_notes(step), row.place) if isinstance(step, str) else "" for step in cell)
+    # Dropping a blank step would shift the labels of those after it.
+    if not all(steps):
+        number = steps.index("") + 1
+        raise row.place.error(f"step {number} of {len(steps)} is empty or not text. Write it out, or remove it.")
+    return steps
 
 
 def _saved_list(row: Row, text: str) -> list[object]:

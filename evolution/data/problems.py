@@ -1,5 +1,6 @@
 """Users' files of problems."""
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -37,8 +38,8 @@ def read_problems(path: Path | str, columns: Mapping[str, str] | None = None) ->
 
 def _problem(row: Row, ids: Ids) -> Problem:
     problem = statement(row)
-    answer, steps = _answer_and_steps(row)
-    answer = _with_unit(row, _checked(row, answer)) if answer else None
+    value, steps = _answer_and_steps(row)
+    answer = _with_unit(row, value) if value else None
     solvable = row.flag("expected_solvable") is not False and not row.flag("false_claim")
     # Steps that are there to be judged, or that argue for a false claim, are no worked solution.
     trusted = solvable and "first_error" not in row.cells
@@ -54,21 +55,25 @@ def _problem(row: Row, ids: Ids) -> Problem:
 
 
 def _answer_and_steps(row: Row) -> tuple[str, tuple[str, ...]]:
-    work, _, answer = row.text("answer").rpartition(_ANSWER_MARK)
+    work, _, answer = _answer_cell(row).rpartition(_ANSWER_MARK)
     steps = written_steps(row) or tuple(filter(None, map(str.strip, without_notes(work).split("\n"))))
     # A column called "solution" may end in the answer, or hold nothing else.
-    if steps and (steps[-1].startswith(_ANSWER_MARK) or (len(steps) == 1 and readings(steps[0]))):
-        return answer.strip() or steps[-1].removeprefix(_ANSWER_MARK).strip(), steps[:-1]
-    return answer.strip(), steps
+    if steps and steps[-1].startswith(_ANSWER_MARK):
+        answer, steps = answer or steps[-1].removeprefix(_ANSWER_MARK), steps[:-1]
+    elif len(steps) == 1 and readings(steps[0]) and isinstance(row.cells.get("steps"), str | int | float):
+        answer, steps = answer or row.plain_number("steps"), ()
+    # No spreadsheet localizes a number inside text, so what follows the mark has a decimal point.
+    answer = answer.strip()
+    return readings(answer).get(".", answer), steps
 
 
-def _checked(row: Row, answer: str) -> str:
-    field = "answer" if row.text("answer") else "steps"
-    if answer.lower() in ("nan", "n/a", "null") or (answer.endswith("inf") and type(row.cells[field]) is float):
-        raise row.error(field, "is not an answer. Give one, or leave the cell empty.")
+def _answer_cell(row: Row) -> str:
+    answer = row.plain_number("answer")
+    if answer.lower() in ("nan", "n/a", "null") or row.cells.get("answer") in (math.inf, -math.inf):
+        raise row.error("answer", "is not an answer. Give one, or leave the cell empty.")
     if re.fullmatch(r"\(\d+(\.\d+)?\)|\d[\d.,]*-", answer):
-        raise row.error(field, "may or may not be negative. Write it with a leading minus sign, or bare.")
-    return row.plain_number(field, answer)
+        raise row.error("answer", "may or may not be negative. Write it with a leading minus sign, or bare.")
+    return answer
 
 
 def _with_unit(row: Row, answer: str) -> str:

@@ -23,7 +23,7 @@ def read_solutions(path: Path | str, columns: Mapping[str, str] | None = None) -
 
 
 def _document(path: Path) -> Row:
-    place = Place(path, "from line 1")
+    place = Place(path, "as a whole")
     text = clean(without_notes(read_text(path)), place)
     if count_solutions(text) > 1:
         raise place.error("there is more than one solution. Keep one in each file, or use rows of problem and steps.")

@@ -1,6 +1,7 @@
 """One reader for every table that users save: CSV, TSV, JSON, JSON Lines and xlsx."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 
 from evolution.data.tables.columns import Columns, Schema
@@ -20,15 +21,14 @@ _READERS = {
 }
 
 
-def read_table(path: Path, schema: Schema, columns: Mapping[str, str] | None = None) -> Iterator[Row]:
+def read_table(path: Path, schema: Schema, columns: Mapping[str, str] | None = None) -> list[Row]:
     """The file's rows, at least one, with their cells under the schema's names."""
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise InputError(f"{path}: the format is not known. Give a file that ends in one of: {', '.join(_READERS)}.")
-    count = 0
-    for count, row in enumerate(reader(path, Columns(schema, columns or {})), 1):
-        if count > MAX_ROWS:
-            raise row.place.error(f"the file has more than {MAX_ROWS:,} rows. Split it, or take a sample.")
-        yield row
-    if not count:
+    rows = list(islice(reader(path, Columns(schema, columns or {})), MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise rows[-1].place.error(f"the file has more than {MAX_ROWS:,} rows. Split it, or take a sample.")
+    if not rows:
         raise InputError(f"{path}: the file has no rows of data. Add some, or give another file.")
+    return rows

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from evolution.data.tables.files import Place
 from evolution.errors import InputError
@@ -14,6 +15,15 @@ class Schema:
 
     aliases: Mapping[str, Sequence[str]]
     required: tuple[str, ...]
+
+
+class Fit(NamedTuple):
+    """How much some names look like the header; the greatest is the best."""
+
+    complete: bool = False
+    fields: int = 0
+    width: int = 0
+    """Ranks only incomplete headers, so that an error speaks of the likeliest."""
 
 
 def _plain(name: str) -> str:
@@ -37,10 +47,10 @@ class Columns:
             f: column for f, column in named.items() if column
         }
 
-    def recognized(self, names: Sequence[str]) -> int:
-        """How many fields these names would supply, or 0 if they lack one that is needed."""
+    def fit(self, names: Sequence[str]) -> Fit:
         found = self._candidates(names)
-        return len(found) if found.keys() >= self._needed.keys() else 0
+        complete = found.keys() >= self._needed.keys()
+        return Fit(complete, len(found), 0 if complete else sum(map(bool, names)))
 
     def locate(self, names: Sequence[str], place: Place) -> dict[str, int]:
         """The position of each field that is present."""

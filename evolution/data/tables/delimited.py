@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from evolution.data.tables.columns import Columns
+from evolution.data.tables.columns import Columns, Fit
 from evolution.data.tables.files import Place, read_text
-from evolution.data.tables.grid import HEADER_WITHIN, Line, grid_rows, header_strength
+from evolution.data.tables.grid import HEADER_WITHIN, Line, grid_rows, header_fit
 from evolution.data.tables.numbers import decimal_mark
 from evolution.data.tables.row import Row
 from evolution.errors import InputError
@@ -19,12 +19,12 @@ def delimited_rows(path: Path, columns: Columns) -> Iterator[Row]:
     """The rows of the file, cut at whichever separator gives it a header."""
     text = read_text(path)
 
-    def fit(separator: str) -> tuple[int, int]:
+    def fit(separator: str) -> Fit:
         top: list[Line] = []
         # Quotes are out of place under the wrong separator, and under the right one the full pass reports them.
         with suppress(InputError):
             top.extend(islice(_lines(path, text, separator), HEADER_WITHIN))
-        return header_strength(top, columns), max((len(cells) for _, cells in top[:1]), default=0)
+        return header_fit(top, columns)
 
     separator = max("\t,;" if path.suffix.lower() == ".tsv" else ",;\t", key=fit)
     mark = "." if separator == "," else _proven_mark(_lines(path, text, separator), columns)

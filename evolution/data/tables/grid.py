@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
-from evolution.data.tables.columns import Columns
+from evolution.data.tables.columns import Columns, Fit
 from evolution.data.tables.files import Place
 from evolution.data.tables.row import Row
 
@@ -14,9 +14,9 @@ HEADER_WITHIN = 50
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 
-def header_strength(lines: Iterable[Line], columns: Columns) -> int:
-    """How many fields the best header near the top supplies."""
-    return max((columns.recognized(_texts(cells)) for _, cells in _top(lines)), default=0)
+def header_fit(lines: Iterable[Line], columns: Columns) -> Fit:
+    """The fit of the best header near the top."""
+    return max((columns.fit(_texts(cells)) for _, cells in _top(lines)), default=Fit())
 
 
 def grid_rows(lines: Iterable[Line], columns: Columns, decimal_mark: str | None = ".") -> Iterator[Row]:
@@ -25,9 +25,7 @@ def grid_rows(lines: Iterable[Line], columns: Columns, decimal_mark: str | None 
     top = _top(filled)
     if not top:
         return
-    # With no header at all, the widest line is the likeliest to have been meant as one.
-    fits = [columns.recognized(_texts(cells)) for _, cells in top]
-    fits = fits if any(fits) else [sum(map(bool, _texts(cells))) for _, cells in top]
+    fits = [columns.fit(_texts(cells)) for _, cells in top]
     start = fits.index(max(fits))
     place, header = top[start]
     names = _texts(header)
@@ -35,16 +33,15 @@ def grid_rows(lines: Iterable[Line], columns: Columns, decimal_mark: str | None 
     width = max(position for position, name in enumerate(names, 1) if name)
 
     cells: Sequence[object] = header
-    for part in (top[start + 1 :], filled):
-        for place, cells in part:
-            if len(cells) < width or any(_texts(cells[width:])):
-                raise place.error(
-                    f"the row that begins {_first(cells)[:30]!r} does not fit the header's {width} columns. "
-                    "Give each column one cell, and put quotes around text that holds the separator."
-                )
-            # Files that were joined end to end repeat their header.
-            if cells != header:
-                yield Row(place, {field: cells[position] for field, position in positions.items()}, decimal_mark)
+    for place, cells in chain(top[start + 1 :], filled):
+        if len(cells) < width or any(_texts(cells[width:])):
+            raise place.error(
+                f"the row that begins {_first(cells)[:30]!r} does not fit the header's {width} columns. "
+                "Give each column one cell, and put quotes around text that holds the separator."
+            )
+        # Files that were joined end to end repeat their header.
+        if cells != header:
+            yield Row(place, {field: cells[position] for field, position in positions.items()}, decimal_mark)
     if _TOTAL.fullmatch(_first(cells)):
         raise place.error(
             f"the last row, {_first(cells)!r}, looks like a summary. Delete it, or move it up if it is data."

@@ -74,8 +74,8 @@ def _too_deep(value: Any) -> bool:
 def _items(place: Place, value: Any, columns: Columns) -> Iterator[tuple[Place, Any]]:
     if isinstance(value, dict):
         lists = {key: rows for key, rows in value.items() if isinstance(rows, list) and rows and type(rows[0]) is dict}
-        if lists and not columns.recognized(list(value)):
-            fitting = [key for key, rows in lists.items() if columns.recognized(list(rows[0]))]
+        if lists and not columns.fit(list(value)).complete:
+            fitting = [key for key, rows in lists.items() if columns.fit(list(rows[0])).complete]
             if len(fitting) > 1:
                 raise place.error(f"{' and '.join(map(repr, fitting))} each hold rows. Keep one list in the file.")
             value = lists[(fitting or list(lists))[0]]

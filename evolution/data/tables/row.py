@@ -14,6 +14,8 @@ UNCOMPUTED = object()
 """Stands for a formula whose result the workbook does not hold."""
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+# Before a group of three digits it separates thousands.
+_NO_BREAK_SPACE = re.compile(r"\u00a0(?!(?<=\d.)\d{3})")
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -21,10 +23,12 @@ _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 def clean(text: str, place: Place) -> str:
     """Text that is the same whichever system saved it."""
     if control := _CONTROL.search(text):
+        before = text[: control.start()][-20:]
         raise place.error(
-            f"the text holds the control character {control[0]!r}. Remove it; in JSON, double LaTeX's backslashes."
+            f"there is a control character, {control[0]!r}, after {before!r}. "
+            "Remove it; in JSON, double LaTeX's backslashes."
         )
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
+    return _NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", text)).replace("\r\n", "\n").strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +45,7 @@ class Row:
     def text(self, field: str) -> str:
         """The cell as text; empty if the cell is, or if there is no such column."""
         match value := self.cells.get(field):
-            case None:
+            case None | "":
                 return ""
             case str() if _SPREADSHEET_ERROR.fullmatch(value):
                 raise self.error(field, "is a spreadsheet's error. Repair the formula.")
@@ -62,9 +66,9 @@ class Row:
             return text
         raise self.place.error(f"the {field} is empty. Fill it in, or delete the row.")
 
-    def plain_number(self, field: str, text: str | None = None) -> str:
-        """The cell, or the given part of it, spelled plainly if it is a number and otherwise as it stands."""
-        text = self.text(field) if text is None else text
+    def plain_number(self, field: str) -> str:
+        """The cell spelled plainly if it is a number, and otherwise as it stands."""
+        text = self.text(field)
         found = readings(text)
         if self.decimal_mark is None and found and ("," in text or len(set(found.values())) > 1):
             raise self.error(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evolution.data.tables.columns import Columns
 from evolution.data.tables.files import Place, check_size, reading
-from evolution.data.tables.grid import Line, grid_rows, header_strength
+from evolution.data.tables.grid import Line, grid_rows, header_fit
 from evolution.data.tables.row import UNCOMPUTED, Row
 from evolution.errors import InputError
 
@@ -24,7 +24,7 @@ def workbook_rows(path: Path, columns: Columns) -> Iterator[Row]:
             title: [tuple(map(_computed, *pair)) for pair in zip(sheets[title], rows, strict=True)]
             for title, rows in _load(path, results=True).items()
         }
-    fitting = [title for title in sheets if header_strength(_lines(path, sheets, title), columns)]
+    fitting = [title for title in sheets if header_fit(_lines(path, sheets, title), columns).complete]
     if len(fitting) > 1:
         raise InputError(
             f"{path}: sheets {' and '.join(map(repr, fitting))} each hold data. Hide or delete all but one."
