@@ -12,6 +12,8 @@ from evolution.errors import InputError
 
 Floats = NDArray[np.float64]
 
+NO_SCORES = "There are no scores to compare. Give at least one pair."
+
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -39,7 +41,7 @@ def paired_gains(baseline: Sequence[float], candidate: Sequence[float]) -> Float
             f"{min(len(baseline), len(candidate))} has no pair. Score both on the same items."
         )
     if len(baseline) == 0:
-        raise InputError("There are no scores to compare. Give at least one pair.")
+        raise InputError(NO_SCORES)
     return np.array(
         [paired_gain(position, *pair) for position, pair in enumerate(zip(baseline, candidate, strict=True))]
     )

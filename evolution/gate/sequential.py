@@ -12,18 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evolution.errors import InputError
-from evolution.gate.intervals import Floats, paired_gain, paired_gains
+from evolution.gate.intervals import NO_SCORES, Floats, paired_gain, paired_gains
 from evolution.records import Record
 
 Verdict = Literal["promote", "reject", "inconclusive"]
 
 TOTAL_ALPHA = 0.05
-MIN_GAIN = 0.10
-FUTILITY_RISK = 0.05
-PROMISING_LEAD = 1.0
+MIN_GAIN = 0.07
+# A true gain of `min_gain` is rejected at most this often, and a larger one far less. Lowering it costs items.
+FUTILITY_RISK = 0.2
+# A candidate this many standard errors ahead is never given up, so a small but steady gain is still promoted.
+PROMISING_LEAD = 1.5
 
-_STAKES = np.array([0.02, 0.1, 0.3, 0.45, 0.6, 0.8, 0.98])
-_SHARES = np.array([0.01, 0.03, 0.16, 0.3, 0.25, 0.15, 0.1])
+# Each gambler splits the money by _SHARES, and bets a fixed fraction of each part. Any stakes below 1 are valid; these
+# are for power. The middle ones suit right-or-wrong scores, the boldest steady ones, and the smallest long runs.
+_STAKES: Floats = np.array([0.02, 0.15, 0.4, 0.65, 0.98])
+_SHARES = np.array([0.01, 0.02, 0.6, 0.22, 0.15])
 
 _VERDICTS: dict[int, Verdict] = {1: "promote", -1: "reject", 0: "inconclusive"}
 _BLOCK = 32
@@ -39,7 +43,7 @@ class Decision(Record):
     interval: tuple[float, float]
     """Holds the true difference wherever the test stopped; each end errs with probability at most `alpha`."""
     items_needed: int | None
-    """If inconclusive, how many further items like those seen would settle it."""
+    """If inconclusive, how many further items like those seen would settle it, if any number would."""
     alpha: float
     min_gain: float
     evidence: float
@@ -64,14 +68,14 @@ def decide(pairs: Iterable[tuple[float, float]], *, alpha: float, min_gain: floa
     """Read (baseline, candidate) scores one pair at a time, and pull no more once there is a verdict."""
     _check_settings(alpha, min_gain)
     gains: list[float] = []
-    tally, sign = _tally(np.empty(0), min_gain).sum(axis=0), 0
+    tally, sign = np.zeros(1), 0
     for position, pair in enumerate(pairs):
         gains.append(paired_gain(position, *pair))
-        tally += _tally(np.array(gains[-1]), min_gain)
+        tally = tally + _tally(np.array(gains[-1]), min_gain)
         if sign := int(_judge(tally, alpha)):
             break
     if not gains:
-        raise InputError("There are no scores to compare. Give at least one pair.")
+        raise InputError(NO_SCORES)
     return _explain(_VERDICTS[sign], np.array(gains), alpha, min_gain)
 
 
@@ -81,6 +85,7 @@ def settle(gains: Floats, *, alpha: float, min_gain: float = MIN_GAIN) -> tuple[
     runs, items = gains.shape
     signs, used = np.zeros(runs, dtype=int), np.full(runs, items)
     rows, tally, start = np.arange(runs), np.zeros((runs, 1, 1)), 0
+    # Growing blocks keep the work in proportion to the items used, not to those available.
     while rows.size and start < items:
         end = start + max(_BLOCK, start // 2)
         running = tally + _tally(gains[rows, start:end], min_gain).cumsum(axis=1)
@@ -99,12 +104,13 @@ def _check_settings(alpha: float, min_gain: float) -> None:
 
 def _growth(gains: Floats, mean: float) -> Floats:
     """The log of what each gain pays, at each stake, on a bet that gains average more than `mean`."""
-    return np.log1p(((gains - mean) / (1 + mean))[..., np.newaxis] * _STAKES)
+    returns: Floats = (gains[..., np.newaxis] - mean) / (1 + mean)
+    return np.log1p(_STAKES * returns)
 
 
 def _wealth(growth: Floats) -> Floats:
     """The gambler's wealth over all stakes, capped far above any threshold so that it cannot overflow."""
-    return np.exp(np.minimum(growth, 700)) @ _SHARES
+    return np.asarray(np.exp(np.minimum(growth, 700)) @ _SHARES)
 
 
 def _tally(gains: Floats, min_gain: float) -> Floats:
@@ -115,9 +121,11 @@ def _tally(gains: Floats, min_gain: float) -> Floats:
 
 def _judge(tally: Floats, alpha: float) -> NDArray[np.int_]:
     """The sign of the verdict that these sums give."""
-    better, futile = _wealth(tally[..., : len(_STAKES)]), _wealth(tally[..., len(_STAKES) : -2])
-    promising = tally[..., -2] > PROMISING_LEAD * np.sqrt(tally[..., -1])
-    return np.where(better >= 1 / alpha, 1, np.where((futile >= 1 / FUTILITY_RISK) & ~promising, -1, 0))
+    better = _wealth(tally[..., : len(_STAKES)]) >= 1 / alpha
+    futile = _wealth(tally[..., len(_STAKES) : -2]) >= 1 / FUTILITY_RISK
+    # The small constant keeps rounding error in the scores from counting as a steady gain.
+    promising = tally[..., -2] > PROMISING_LEAD * np.sqrt(tally[..., -1] + 1e-4)
+    return np.where(better, 1, np.where(futile & ~promising, -1, 0))
 
 
 def _explain(verdict: Verdict, gains: Floats, alpha: float, min_gain: float) -> Decision:
@@ -140,7 +148,7 @@ def _lower_bound(gains: Floats, alpha: float) -> float:
     for _ in range(21):
         middle = (low + high) / 2
         low, high = (middle, high) if _wealth(counts @ _growth(values, middle)) >= 1 / alpha else (low, middle)
-    return high if low > -1 else low
+    return high if low > -1 else -1.0
 
 
 def _items_needed(gains: Floats, alpha: float, min_gain: float) -> int | None:

@@ -1,0 +1,37 @@
+"""Reads recorded optimizer runs for the benchmarks: JSON files whose `prompts[i].outcomes` is a string of 0 and 1."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+# The constants of the gate and of racing were fitted to the runs with this seed, and to no others.
+TUNED_ON = "seed42"
+
+
+def load_runs(folder: Path) -> dict[str, np.ndarray]:
+    """Each run's scores by name, a row for each prompt in the order proposed and a column for each item."""
+    runs = {
+        path.stem: np.array([list(prompt["outcomes"]) for prompt in json.loads(path.read_text())["prompts"]], float)
+        for path in sorted(folder.glob("*.json"))
+    }
+    if not runs:
+        raise SystemExit(f"{folder} has no .json files. Give the folder of recorded prompt outcomes.")
+    return runs
+
+
+def groups(names: list[str]) -> dict[str, list[str]]:
+    """The runs used for tuning, the others, and all of them."""
+    split = {
+        "tuning": [name for name in names if TUNED_ON in name],
+        "unseen": [name for name in names if TUNED_ON not in name],
+        "all": names,
+    }
+    return {label: members for label, members in split.items() if members}
+
+
+def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
+    """Print a Markdown table, ready for the docs."""
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(row) + " |")
