@@ -1,5 +1,7 @@
 """Flat search: the best of several whole solutions, verified and revised."""
 
+from collections import Counter
+
 from evolution.prover.categories import DAMNING
 from evolution.prover.graph import Graph
 from evolution.prover.inquiry import Inquiry
@@ -29,20 +31,30 @@ def flat_search(inquiry: Inquiry) -> None:
 
 def _round(inquiry: Inquiry, width: int, advice: str) -> Graph | None:
     """Solutions are drawn one at a time, since none is needed after one that closes."""
-    best: Graph | None = None
-    for turn in range(width + inquiry.preset.revisions):
-        if turn >= width and best:
-            inquiry.tried.append("revision")
-            advice = _revision(best)
-        graph = inquiry.whole(advice)
-        if graph is None:
-            continue
-        if graph.closed:
-            return graph
+    drawn = []
+    for _ in range(width):
+        if graph := _solution(inquiry, advice):
+            if graph.closed:
+                return graph
+            drawn.append(graph)
+    return _revised(inquiry, max(drawn, key=lambda graph: graph.rank)) if drawn else None
+
+
+def _revised(inquiry: Inquiry, graph: Graph) -> Graph:
+    """Each wrong step has its own allowance of revisions, as a gap has in a tree search."""
+    spent: Counter[int] = Counter()
+    while not graph.closed and spent[place := _first_gap(graph)[0]] < inquiry.preset.revisions:
+        spent[place] += 1
+        inquiry.tried.append("revision")
+        graph = _solution(inquiry, _revision(graph)) or graph
+    return graph
+
+
+def _solution(inquiry: Inquiry, advice: str) -> Graph | None:
+    graph = inquiry.whole(advice)
+    if graph and not graph.closed:
         inquiry.note("gap failed", _first_gap(graph)[1].detail)
-        if best is None or graph.rank > best.rank:
-            best = graph
-    return best
+    return graph
 
 
 def _first_gap(graph: Graph) -> tuple[int, Verdict]:

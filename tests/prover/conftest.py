@@ -1,0 +1,78 @@
+import re
+from dataclasses import dataclass
+
+import pytest
+
+from evolution.models.backends import connect
+from evolution.models.budget import Limits
+from evolution.models.engine import Engine
+from evolution.models.journal import Journal
+from evolution.prover.qualification import probes
+from evolution.prover.roles import ROLES, baseline
+from evolution.prover.search import Prover
+
+PROMPTS = {role: baseline(role, "math") for role in ROLES}
+ROLE_OF = {prompt.instructions: role for role, prompts in PROMPTS.items() for prompt in prompts.predictors.values()}
+FIELD = re.compile(r"^(Problem|Failures|Known|Goal|Technique|Attempt|Feedback|Step|Requirement|Claim):\s", re.M)
+
+
+class Asked:
+    """A request by its role and its fields. A field that was left out is empty."""
+
+    def __init__(self, chat):
+        _, *pieces = FIELD.split(chat.user)
+        self.fields = {name.lower(): text.strip() for name, text in zip(pieces[::2], pieces[1::2], strict=True)}
+        self.probe = next((p for p in probes() if (p.problem, p.step) == (self.problem, self.step)), None)
+        self.role = "probe" if self.probe else ROLE_OF.get(chat.system, "tester")
+        self.temperature = chat.body["temperature"]
+
+    def __getattr__(self, name):
+        return self.fields.get(name, "")
+
+
+DEFAULTS = {
+    "probe": lambda asked: "Yes" if asked.probe.sound else "No: logic: it does not follow.",
+    "verifier": "Yes",
+    "explorer": "1. counting (0.9)\n2. drawing (0.6)\n3. guessing (0.1)",
+    "tester": "None",
+}
+
+
+@dataclass
+class Rig:
+    engine: Engine
+    prover: Prover
+    chats: list
+
+    def solve(self, problem, **options):
+        with self.engine.active():
+            return self.prover.solve(problem, **options)
+
+    def verify(self, problem, steps):
+        with self.engine.active():
+            return self.prover.verify(problem, steps)
+
+    def asked(self, role):
+        return [asked for asked in map(Asked, self.chats) if asked.role == role]
+
+
+@pytest.fixture
+def rig(serve):
+    """A prover over a scripted server. A role's script is a reply, a function of the request, or a list of replies
+    whose last repeats."""
+
+    def build(*, preset="default", search=None, limits=None, concurrency=1, threshold=None, on_event=None, **scripts):
+        def reply(chat):
+            asked = Asked(chat)
+            script = (DEFAULTS | scripts)[asked.role]
+            if isinstance(script, list):
+                return script.pop(0) if len(script) > 1 else script[0]
+            return script(asked) if callable(script) else script
+
+        server = serve(reply)
+        backends = {"task": connect("openai/scripted", api_base=server.url, timeout=10)}
+        engine = Engine("run", Journal(None), backends, Limits(**limits or {}), concurrency)
+        prompts = PROMPTS | {"verifier": PROMPTS["verifier"].changed("judge", threshold=threshold)}
+        return Rig(engine, Prover(engine, prompts, preset=preset, search=search, on_event=on_event), server.chats)
+
+    return build
