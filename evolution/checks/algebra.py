@@ -1,20 +1,30 @@
 """Questions for SymPy. Loaded only in the worker; expressions are built from trees, never from text."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from evolution.checks.arithmetic import OPERATORS
+from evolution.checks.arithmetic import OPERATORS, numeral
 from evolution.checks.tree import Node
 from evolution.checks.vocabulary import FUNCTIONS
+
+_MAX_BITS = 10**6
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    """SymPy would work out any power of two numbers, however long that took."""
+    if base.is_Rational and exponent.is_Rational and abs(exponent) * ((base.p * base.q).bit_length() - 1) > _MAX_BITS:
+        raise OverflowError
+    return base**exponent
+
 
 _CONSTANTS = {"pi": sympy.pi, "e": sympy.E}
 _PROBES = [sympy.Rational(n, 7) for n in (5, 11, 17, 3)]
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(sympy, name.replace("arc", "a")) for name in FUNCTIONS - {"abs"}},
     **OPERATORS,
+    "^": _power,
     "root": lambda degree, x: sympy.real_root(x, degree),
     "!": sympy.factorial,
     "binom": sympy.binomial,
@@ -28,7 +38,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 def build(tree: Node, **assumptions: bool) -> Any:
     """The SymPy expression of a tree. Its variables are real, unless more is assumed."""
     if tree.op == "number":
-        return sympy.Rational(*Fraction(tree.text).as_integer_ratio())
+        return sympy.Rational(numeral(tree.text))
     if tree.op == "name":
         return _CONSTANTS.get(tree.text) or sympy.Symbol(tree.text, real=True, **assumptions)
     args = [build(arg, **assumptions) for arg in tree.args]

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -49,9 +49,10 @@ def equal(left: Value, right: Value) -> bool:
 def show(value: Value) -> str:
     """A value as one would write it in feedback."""
     exact = Fraction(value)
-    if isinstance(value, Fraction) and len(str(value)) < 20 and (value.denominator == 1 or 10**6 % value.denominator):
+    if isinstance(value, Fraction) and len(str(value)) < 30 and (value.denominator == 1 or 10**6 % value.denominator):
         return str(value)
-    return f"{(Decimal(exact.numerator) / exact.denominator):.10g}"
+    rounded = Context(prec=12).divide(exact.numerator, exact.denominator).normalize()
+    return f"{rounded:f}" if abs(rounded.adjusted()) < 12 else f"{rounded:e}"
 
 
 def _evaluate(tree: Node, values: Values) -> Value:
@@ -63,12 +64,23 @@ def _evaluate(tree: Node, values: Values) -> Value:
         return Fraction(tree.text)
     if tree.op == "name":
         return _CONSTANTS[tree.text]
-    if tree.op in _TRIGONOMETRY and "degrees" in tree.texts("label"):
-        return _TRIGONOMETRY[tree.op](math.radians(_evaluate(tree.args[0], values)))
+    if tree.op in _TRIGONOMETRY:
+        return _trigonometric(tree, _evaluate(tree.args[0], values))
     value: Value = _OPERATIONS[tree.op](*(_evaluate(arg, values) for arg in tree.args))
     if _bits(value) > _MAX_BITS if isinstance(value, Fraction) else not math.isfinite(value):
         raise OverflowError
     return value
+
+
+def _trigonometric(tree: Node, angle: Value) -> float:
+    in_degrees = "degrees" in tree.texts("label")
+    # The unit is in doubt in sin(30), and in cos(60° - x), whose x may be in radians elsewhere.
+    if tree.variables if in_degrees else angle and not tree.has("name"):
+        raise ValueError
+    value = _TRIGONOMETRY[tree.op](math.radians(angle) if in_degrees else angle)
+    if abs(value) > 1e9 or abs(angle) > 1e5:
+        raise OverflowError
+    return 0.0 if abs(value) < 1e-10 and abs(angle) > 1 else value
 
 
 def _bits(value: Fraction) -> int:
@@ -129,7 +141,6 @@ OPERATORS: dict[str, Callable[..., Any]] = {
 }
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **OPERATORS,
-    **_TRIGONOMETRY,
     **{name: getattr(math, name) for name in ("sinh", "cosh", "tanh")},
     **{f"arc{name}": getattr(math, f"a{name}") for name in ("sin", "cos", "tan")},
     "+": _add,

@@ -7,7 +7,17 @@ from typing import NamedTuple
 from evolution.checks.parser import MAX_TOKENS, Parsed, parse, parse_prefix
 from evolution.checks.tokens import ANNOTATION, Token, tokenize
 from evolution.checks.tree import Node
-from evolution.checks.vocabulary import AMOUNTS, OPERATIVE, is_measure
+from evolution.checks.vocabulary import (
+    AMOUNTS,
+    CONDITIONAL,
+    CONNECTIVES,
+    LINKS,
+    NEGATING,
+    OPERATIVE,
+    REJECTING,
+    SUPPOSING,
+    is_measure,
+)
 
 
 class Side(NamedTuple):
@@ -26,6 +36,16 @@ class Side(NamedTuple):
     def end(self) -> int:
         return self.tokens[-1].end
 
+    @property
+    def unlabelled(self) -> Sequence[Token]:
+        """The tokens before the unit or noun at the end."""
+        last = self.tree.last
+        if last.op != "label":
+            return self.tokens
+        parts = [part.partition("^")[0] for part in last.text.split()]
+        starts = [i for i, token in enumerate(self.tokens) if token.text == parts[0]]
+        return self.tokens[: starts[-parts.count(parts[0])]]
+
 
 class Chain(NamedTuple):
     """Sides, the relations between them, and the words of the sentence before them.
@@ -36,10 +56,6 @@ class Chain(NamedTuple):
     sides: list[Side]
     relations: list[str]
     lead: list[str]
-
-    def links(self) -> Iterator[tuple[Side, str, Side]]:
-        for (left, right), relation in zip(pairwise(self.sides), self.relations, strict=True):
-            yield left, relation, right
 
 
 class Reading:
@@ -73,6 +89,20 @@ class Reading:
                 yield self.side(rest, parsed)
             at += parsed.length if parsed else 1
 
+    def is_supposed(self, chain: Chain) -> bool:
+        """Whether the text may be trying the chain out, or rejecting it, rather than asserting it."""
+        if self.words & REJECTING or SUPPOSING.intersection(chain.lead):
+            return True
+        later = _words([token for token in self.tokens if token.start >= chain.sides[-1].end])
+        if any(token.kind == "name" for token in self.tokens):
+            return bool(self.words & NEGATING or CONDITIONAL.intersection(chain.lead) or later[:1] == ["or"])
+        # With no variable to try values for, "if" and "not" are mostly a part of the story.
+        return bool(NEGATING.intersection(later + chain.lead[-1:]) or CONDITIONAL.intersection(chain.lead[-1:]))
+
+    def outside_chains(self) -> list[Token]:
+        spans = [(chain.sides[0].start, chain.sides[-1].end) for chain in self.chains]
+        return [token for token in self.tokens if not any(start <= token.start < end for start, end in spans)]
+
     def _chains(self, tokens: list[Token]) -> Iterator[Chain]:
         for clause, lead in _clauses(tokens):
             signs = [i for i, token in enumerate(clause) if token.kind == "relation"]
@@ -104,7 +134,10 @@ class Reading:
         """The longest expression that comes before a sign."""
         for start in range(max(0, len(segment) - MAX_TOKENS), len(segment)):
             if segment[start].kind != "word" and (parsed := parse(segment[start:])):
-                return self.side(segment[start:], parsed, whole=_starts_cleanly(segment[:start], segment[start]))
+                # In "the time for 3 laps = ..." the number is a part of a name.
+                is_in_name = parsed.tree.is_numeral and not (LINKS | CONNECTIVES).issuperset(_words(segment[:start]))
+                whole = not is_in_name and _starts_cleanly(segment[:start], segment[start])
+                return self.side(segment[start:], parsed, whole=whole)
         return None
 
 
@@ -113,12 +146,13 @@ def _words(tokens: Sequence[Token]) -> list[str]:
 
 
 def _join_lines(tokens: list[Token]) -> list[Token]:
-    """A line that starts with a sign continues the one before."""
+    """A line that starts with a sign, or follows one, continues the line before."""
     joined: list[Token] = []
     for token in tokens:
-        while token.kind == "relation" and joined and joined[-1].text == "\n":
+        while joined and joined[-1].text == "\n" and (token.kind == "relation" or token.text in ("+", "*")):
             joined.pop()
-        joined.append(token)
+        if not (token.text == "\n" and joined and joined[-1].text in ("+", "-", "*", "/", "÷")):
+            joined.append(token)
     return joined
 
 
@@ -141,6 +175,8 @@ def _starts_cleanly(before: list[Token], first: Token) -> bool:
         return True
     if before[-1].kind != "word" or first.text == "-" or (first.kind == "open" and before[-1].end == first.start):
         return False
+    if is_measure(before[-1].text) and len(before) > 1 and before[-2].kind != "word":  # 2 kg (3 m/s)
+        return False
     recent = [token.text.lower() for token in before[-2:]]
     if recent[-1] == "of":
         return recent[0] in AMOUNTS
@@ -150,7 +186,9 @@ def _starts_cleanly(before: list[Token], first: Token) -> bool:
 def _ends_cleanly(last: Token, after: list[Token]) -> bool:
     if not after or after[0].text == ")":
         return True
-    if after[0].kind != "word" and after[0].text != "(":
+    if after[0].kind != "word" and (after[0].text != "(" or after[0].start == last.end):
+        return False
+    if last.kind == "name" and len(after[0].text) == 2 and after[0].text not in LINKS:  # the "ab" of "pi ab"
         return False
     # "2 hours and 15 minutes"
     is_compound = is_measure(last.text) and any(token.kind == "number" for token in after[:2])

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from evolution.checks.answers import Answer, Group, items_of, read_answer, without_name
 from evolution.checks.arithmetic import Value, equal, evaluate, last_place
-from evolution.checks.extraction import marked_answer
+from evolution.checks.finals import marked_answer
 from evolution.checks.parser import parse
 from evolution.checks.sampling import trials
 from evolution.checks.tokens import Token, letters
@@ -68,8 +68,9 @@ class Matcher:
 
     def _quantities(self, expected: list[Token], given: list[Token]) -> bool:
         """Compare two numbers, either of which may have a unit."""
-        wanted, unit = _as_quantity(expected)
-        offered, given_unit = _as_quantity(_with_units(given) if unit else given)
+        if _as_quantity(expected)[1] or _as_quantity(given)[1]:  # beside "3 km", "2m" is no product
+            expected, given = _with_units(expected), _with_units(given)
+        (wanted, unit), (offered, given_unit) = _as_quantity(expected), _as_quantity(given)
         if wanted is None or offered is None:
             return False
         if not unit or not given_unit or _same_label(unit, given_unit):
@@ -101,9 +102,10 @@ class Matcher:
 
 
 def _spelling(tokens: list[Token]) -> list[str]:
-    """Case counts in symbols and units, but not in words."""
-    has_number = any(token.kind == "number" for token in tokens)
-    return [token.text.lower() if token.kind == "word" and not has_number else token.text for token in tokens]
+    """Case counts in symbols and units, such as "GM" and "5 MW", but not in words."""
+    spelling = [token.text for token in tokens]
+    is_prose = all(token.kind == "word" and re.search("[aeiouAEIOU]", token.text) for token in tokens)
+    return [word.lower() for word in spelling] if is_prose else spelling
 
 
 def _signs(tokens: list[Token]) -> list[int]:

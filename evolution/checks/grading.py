@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from evolution.checks.answers import Group, items_of, read_answer, without_name
 from evolution.checks.arithmetic import evaluate, show
-from evolution.checks.extraction import marked_answer
+from evolution.checks.finals import marked_answer
 from evolution.checks.numeric import rounding
 from evolution.checks.parser import parse
 from evolution.checks.problems import Task
@@ -41,13 +41,13 @@ def _expressions(answer: str) -> list[Node]:
 
 def _grade_value(subject: Node, tree: Node, answer: str, worker: Worker) -> StepCheck:
     value, given = evaluate(subject), evaluate(tree)
-    if isinstance(value, Fraction) and value == given and isinstance(given, Fraction):
+    if isinstance(value, Fraction) and isinstance(given, Fraction) and value == given:
         return proved(f"the value is {show(value)}")
     if value is not None and given is not None and abs(Fraction(value) - Fraction(given)) < rounding(tree, result=True):
         return undecided(f"{answer} is right only after rounding")
     if subject.has("derivative", "integral"):
         check = compare_calculus(subject, tree, f"the result {answer}", worker)
-        return undecided() if check.status == "refuted" and _may_be_rounded(tree) else check
+        return undecided() if check.status == "refuted" and tree.has_decimals else check
     if not tree.variables <= subject.variables:
         return undecided("the answer has a variable that the problem does not")
     check = compare_identity(subject, tree, f"the result {answer}")
@@ -68,13 +68,9 @@ def _grade_roots(difference: Node, trees: list[Node], answer: str, worker: Worke
         held = worker.ask("algebra.are_the_roots", difference, name(*difference.variables), trees)
     if held and all(tree.is_worked_out or tree.has("sqrt", "root", "name", "ln", "log") for tree in trees):
         return proved(f"{answer} solves the equation, and nothing else does")
-    if held is False and not any(map(_may_be_rounded, trees)):
+    if held is False and not any(tree.has_decimals for tree in trees):
         return refuted(f"the real solutions of the equation are not {answer}")
     return undecided()
-
-
-def _may_be_rounded(tree: Node) -> bool:
-    return any("." in text for text in tree.texts("number"))
 
 
 def _is_finished(task: Task, tree: Node, worker: Worker) -> bool:

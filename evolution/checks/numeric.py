@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from evolution.checks.arithmetic import Value, evaluate, last_place, show
+from evolution.checks.arithmetic import evaluate, last_place, show
 from evolution.checks.result import StepCheck, consistent, proved, refuted, undecided
 from evolution.checks.sampling import holds
-from evolution.checks.tree import Node, number
+from evolution.checks.tree import Node, apply, number
 from evolution.checks.vocabulary import UNIT_SYMBOLS, is_measure, singular
 from evolution.checks.worker import Worker
 
@@ -89,22 +89,41 @@ def _bare(tree: Node) -> set[str]:
 
 def _is_loose(left: Node, relation: str, right: Node, a: Fraction, b: Fraction, slack: Fraction) -> bool:
     """Whether a relation that is false as written has a common reading that is true."""
-    if relation == "≈" and abs(a - b) <= max(_ROUGHLY * abs(a), 1 if b.denominator == 1 else 0):
+    is_near = abs(a - b) <= max(_ROUGHLY * abs(a), 1 if b.denominator == 1 else 0)
+    return (
+        (relation == "≈" and is_near)
+        or (relation in "=≈" and _drops_fraction(a, right, b))
+        or _mixes_kinds(left, right)
+        or _may_convert(left, right, a, b, slack)
+        or _has_bare_e(left)
+        or _has_bare_e(right)
+        or (left.core.op == "mixed" and not right.has("mixed"))  # 2 1/2 may be a product
+    )
+
+
+def _may_convert(left: Node, right: Node, a: Fraction, b: Fraction, slack: Fraction) -> bool:
+    """Whether a change of unit that is not written out may account for the difference."""
+    both = apply("=", left, right)
+    labels = both.texts("label")
+    if both.has("arcsin", "arccos", "arctan") or ("degrees" in labels and "pi" in both.texts("name")):
         return True
-    if relation in ("=", "≈") and _drops_fraction(left, a, right, b):
-        return True
-    if _mixes_kinds(left, right) or (left.has("mixed") and not right.has("mixed") and left.core.op == "mixed"):
-        return True
-    labels = left.texts("label") + right.texts("label")
     measures = {singular(word) for label in labels for word in label.split() if is_measure(word.partition("^")[0])}
-    if len(measures) > 1 and not any(" / " in label or " per " in label for label in labels):
+    if len(measures) > 1 and not _is_rate(left):
         return True
-    factors = [*(_CONVERSIONS if measures else ()), *([100] if left.has("%") or right.has("%") else [])]
-    factors += [int(node.args[1].text) for side in (left, right) for node in side.walk() if node.op == "scaled"]
+    factors = [*(_CONVERSIONS if measures else ()), *([100] if both.has("%") else [])]
+    factors += [int(node.args[1].text) for node in both.walk() if node.op == "scaled"]
     return any(min(abs(a * k - b), abs(a / k - b)) <= slack for k in factors)
 
 
-def _drops_fraction(left: Node, a: Value, right: Node, b: Fraction) -> bool:
+def _is_rate(tree: Node) -> bool:
+    """Whether this is a rate times an amount in the rate's own unit, which needs no conversion."""
+    if tree.op != "*" or any(arg.op != "label" for arg in tree.args):
+        return False
+    amount, rate = sorted(([singular(word) for word in arg.text.split()] for arg in tree.args), key=len)
+    return rate[-2:] in (["/", *amount], ["per", *amount])
+
+
+def _drops_fraction(a: Fraction, right: Node, b: Fraction) -> bool:
     """Whether a whole number stands for a quotient: a remainder is left out, or the result rounded up."""
     unit = Fraction(1, 100) if right.has("%") else 1
     return right.is_numeral and (b / unit).denominator == 1 and abs(a - b) < unit and a != b
@@ -112,13 +131,17 @@ def _drops_fraction(left: Node, a: Value, right: Node, b: Fraction) -> bool:
 
 def _mixes_kinds(left: Node, right: Node) -> bool:
     """Whether a sum has terms that are not what they seem: "50 + 10%", or "2 shirts + 3 hats = 40 dollars"."""
-    for side in (left, right):
-        for node in side.walk():
-            if node.op in ("+", "-") and len({arg.op == "%" for arg in node.args if arg.is_numeral}) > 1:
-                return True
+    sums = (node for node in apply("=", left, right).walk() if node.op in ("+", "-"))
+    if any(len({arg.op == "%" for arg in node.args if arg.is_numeral}) > 1 for node in sums):
+        return True
     kinds = {_kind(term) for side in (left, right) for term in _terms(side) if term.is_numeral}
-    has_labelled_term = left.op in ("+", "-") and any(term.is_numeral and _kind(term) for term in _terms(left))
-    return has_labelled_term and len(kinds) > 1
+    is_labelled = any(term.is_numeral and _kind(term) for term in _terms(left))
+    return is_labelled and (len(kinds) > 1 or (left.is_numeral and _kind(left) != _kind(right)))
+
+
+def _has_bare_e(tree: Node) -> bool:
+    """An e with no exponent may be a variable."""
+    return tree.texts("name").count("e") > sum(node.op == "^" and node.args[0].text == "e" for node in tree.walk())
 
 
 def _terms(tree: Node) -> list[Node]:

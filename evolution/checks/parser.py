@@ -70,41 +70,51 @@ class _Parser:
 
     def sum(self) -> Node:
         tree = self.product()
-        while self.peek().text in ("+", "-"):
+        while self.peek().text in ("+", "-") and not self.peek(-1).kind == self.peek(1).kind == "word":  # a hyphen
             tree = apply(self.take().text, tree, self.product())
         return tree
 
     def product(self) -> Node:
         tree, divided = self.signed(), False
         while True:
-            loose = self.peek().text == "÷" or not self.touching()
-            if self.accept("/", "÷"):
-                divisor = self.signed()
-                if loose and self.peek().text == "/" and self.touching():  # 6 / 1/2
-                    self.take()
-                    divisor = apply("/", divisor, self.signed())
-                    self.ambiguous = True
-                self.ambiguous |= divided and not loose
-                tree, divided = apply("/", tree, divisor), True
+            if self.peek().text in ("/", "÷"):
+                tree, divided = self.quotient(tree, divided=divided), True
             elif self.accept("*") or self.accept_of(tree):
+                self.ambiguous |= divided and (self.peek().text, self.peek(1).text) == ("10", "^")  # 6 / 3 * 10^8
                 tree, divided = apply("*", tree, self.signed()), False
             elif self.starts_factor():
-                before, first, spaced = self.peek(-1), self.peek(), not self.touching()
-                factor = self.power()
-                # 1/2x has two readings, P(x) may be a call, and "12 (3 * 4)" may be a remark.
-                may_call = before.kind == "name" and (before.text[0].isupper() or not factor.args)
-                self.ambiguous |= divided or (first.text == "(" and (may_call or (spaced and before.kind != "close")))
-                tree = apply("*", tree, factor)
+                self.ambiguous |= divided  # 1/2x
+                tree = apply("*", tree, self.juxtaposed())
             else:
                 return tree
+
+    def quotient(self, dividend: Node, *, divided: bool) -> Node:
+        tight = self.touching() and self.peek().text == "/"
+        self.take()
+        divisor = self.signed()
+        self.ambiguous |= divided and tight  # 6/1/2
+        if not tight and self.peek().text == "/" and self.touching():  # 6 ÷ 1/2
+            divisor = self.quotient(divisor, divided=True)
+        if tight and not dividend.has("label") and divisor.op == "label":  # 1/2 kg is half a kilogram
+            return divisor._replace(args=(apply("/", dividend, *divisor.args),))
+        return apply("/", dividend, divisor)
+
+    def juxtaposed(self) -> Node:
+        """A factor with no sign before it. P(x) may be a call instead, and "12 (3 * 4)" a remark."""
+        before, bracketed, spaced = self.peek(-1), self.peek().text == "(", not self.touching()
+        factor = self.power()
+        may_call = before.kind == "name" and (before.text[0].isupper() or not factor.args)
+        self.ambiguous |= bracketed and (may_call or (spaced and before.kind != "close"))
+        return factor
 
     def accept_of(self, left: Node) -> bool:
         """The "of" in "20% of 50" and "1/3 of 9"."""
         return left.op in ("%", "/") and self.peek(1).kind in ("number", "open") and self.accept("of")
 
     def starts_factor(self) -> bool:
-        token = self.peek()
-        if token.text == "(" and self.peek(1).kind == "word":  # a remark
+        before, token = self.peek(-1), self.peek()
+        is_remark = token.text == "(" and self.peek(1).kind == "word"
+        if is_remark or (before.kind == "word" and before.text != "degrees"):
             return False
         return token.kind in ("name", "function", "open") and not self.at_differential()
 
@@ -119,7 +129,14 @@ class _Parser:
         while self.peek().text in ("!", "%"):
             self.ambiguous |= tree.op == "!"
             tree = apply(self.take().text, tree)
-        return apply("^", tree, self.exponent()) if self.accept("^") else tree
+        if not self.accept("^"):
+            return tree
+        exponent = self.exponent()
+        if self.peek(-1).kind == "number" and self.touching():  # x^1/2 and e^2x
+            self.ambiguous |= (
+                exponent.text == "1" if self.peek().text == "/" else tree.text == "e" and self.starts_factor()
+            )
+        return apply("^", tree, exponent)
 
     def exponent(self) -> Node:
         return apply("neg", self.exponent()) if self.accept("-") else self.power()
@@ -220,6 +237,7 @@ class _Parser:
             parts[-1] += self.unit_exponent()
             if self.peek().text in ("/", "*") and self.starts_label(1, parts):
                 parts.append(self.take().text)
+        self.ambiguous |= parts[:1] == ["of"]  # 1/3 of Tom's share
         return Node("label", (tree,), " ".join(parts)) if parts else tree
 
     def starts_label(self, ahead: int, parts: list[str]) -> bool:

@@ -12,16 +12,16 @@ Goal = Literal["evaluate", "simplify", "expand", "factor", "solve"]
 
 _ASK = r"(?:(?:what is|what's|find|compute|calculate|evaluate|determine|work out) )?(?:the )?"
 _EXPRESSION = r"(?:the )?(?:following )?(?:expression |polynomial |function |equation |integral )?"
+_VALUE = rf"{_ASK}(?:(?:exact )?(?:value|result) of )?{_EXPRESSION}(?P<subject>#)"
+_GIVEN = r"(?P<given># = #(?: (?:and )?# = #)*)"
 _DEFINED = rf"{_EXPRESSION}(?:# = )?(?P<subject>#)"
 _VARIABLE = r"(?: (?:with respect to|for) (?P<variable>#))?"
 _EQUATION = rf"{_EXPRESSION}(?P<subject>#) = (?P<other>#)"
 # In an outline each expression is "#". A problem must match from end to end, so any unknown condition rules it out.
 _FORMS = [
-    ("evaluate", rf"{_ASK}(?:(?:exact )?value of )?{_EXPRESSION}(?P<subject>#)(?: =)?"),
-    (
-        "evaluate",
-        rf"{_ASK}(?:value of )?{_EXPRESSION}(?P<subject>#) (?:when|if|for|at|where) (?P<given># = #(?: (?:and )?# = #)*)",
-    ),
+    ("evaluate", rf"{_VALUE}(?: =)?"),
+    ("evaluate", rf"(?:if|let|given) {_GIVEN} (?:then )?{_VALUE}"),
+    ("evaluate", rf"{_VALUE} (?:when|if|for|at|where|given) {_GIVEN}"),
     ("simplify", rf"simplify {_EXPRESSION}(?P<subject>#)"),
     ("expand", rf"expand (?:and simplify )?{_EXPRESSION}(?P<subject>#)"),
     ("factor", rf"factor(?:ise|ize)? {_EXPRESSION}(?P<subject>#)(?: completely)?"),
@@ -30,7 +30,6 @@ _FORMS = [
     ("integral", rf"(?:integrate|{_ASK}(?:definite )?integral of) {_DEFINED} from (?P<low>#) to (?P<high>#)"),
     ("solve", rf"solve {_EQUATION}{_VARIABLE}"),
     ("solve", rf"(?:solve for|{_ASK}(?:value of )?)\s?(?P<variable>#) (?:(?:if|in|when|given|such that) )?{_EQUATION}"),
-    ("solve", rf"if {_EQUATION} (?:then )?{_ASK}(?:value of )?(?P<variable>#)"),
 ]
 
 

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from evolution.checks.arithmetic import evaluate
 from evolution.checks.chains import Chain
-from evolution.checks.parser import MAX_TOKENS
 from evolution.checks.tree import Node, apply
+
+# Names defined by other names could otherwise double in size at every step.
+_MAX_NODES = 100
 
 
 class Binding(NamedTuple):
@@ -63,7 +65,7 @@ class Scope:
             return
         value, known = self.resolve(last.tree), self.names.pop(head.tree, None)
         number = evaluate(value)
-        if number is None or value.size > MAX_TOKENS or set(chain.relations) != {"="} or not last.sure:
+        if number is None or value.size > _MAX_NODES or set(chain.relations) != {"="} or not last.sure:
             return
         is_same = known is not None and evaluate(known.value) == number
         steady = head.sure and not supposed and (known is None or (known.steady and is_same))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evolution.checks.vocabulary import FUNCTIONS, GREEK, UNIT_SYMBOLS
+from evolution.checks.vocabulary import FUNCTIONS, GREEK, SUFFIXES, UNIT_SYMBOLS
 
 
 class Token(NamedTuple):
@@ -17,12 +17,12 @@ class Token(NamedTuple):
 
 
 ANNOTATION = re.compile(r"<<([^<>\n]*)>>")
-_THOUSANDS = r"(?:,\\!\s?|\{,\}|\\,|,)"
+_THOUSANDS = r"(?:,\\!\s?|\{,\}|\\,|,|[ ](?!\d+/))"
 NUMERAL = rf"(?:[1-9]\d{{0,2}}(?:{_THOUSANDS}\d{{3}})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?|(?<![\w.])\.\d+"
 _LEXEME = re.compile(
     rf"""
       (?P<stop>^[ \t]*(?:[-*•]|\d+[.)]|\#+)[ \t]+(?=\S)|\bStep\ \d+[:.]|\\(?:begin|end)\{{(?:align|eq|gather)\w*\*?\}}
-        |[=-]+>|\$\$)
+        |[=-]+>|\$[ ]*\$|\\\)[ ]*\\\()
     | (?P<skip>{ANNOTATION.pattern}|[^\S\n]+|\\(?:left|right|[bB]igg?[lr]?|displaystyle|boxed|fbox|mathbf)(?![a-zA-Z])
         |\\[,;:!\ ()$]|[$€£&~`]|(?<![\w)\s])\*\*|\*\*(?!\s?[\w(-])|(?<![\w)]\s)(?<![\w)])\*\*|\*\*(?=[A-Za-z]{{2}}))
     | (?P<text>\\(?:text\w*|mathrm|mbox|operatorname)\s*\{{(?P<inside>[^{{}}]*)\}})
@@ -31,7 +31,7 @@ _LEXEME = re.compile(
     | (?P<number>{NUMERAL})
     | (?P<name>(?:[A-Za-z]|\\(?:{"|".join(sorted(GREEK))}))_(?:\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|[A-Za-z]+|\d+))
     | (?P<word>[A-Za-z]+(?:['’](?:s|t|ll|re|ve|d|m)\b)?)
-    | (?P<symbol>\\[A-Za-z]+|\\.|[<>=]=|!=|\*\*|.|\n)
+    | (?P<symbol>\\[A-Za-z]+|\\.|[<>=]=|(?<=\s)!=|\*\*|.|\n)
     """,
     re.VERBOSE | re.MULTILINE | re.ASCII,
 )
@@ -70,6 +70,7 @@ _SYMBOLS = {
     **{bracket: ("close", bracket) for bracket in ")]}"},
     "\n": ("stop", "\n"),
 }
+_DIFFERENTIALS = ("dx", "dy", "dz", "dt", "du", "dv", "dr", "ds")
 _SUPERSCRIPTS = {"²": "2", "³": "3"}
 
 
@@ -121,8 +122,8 @@ def _settle(before: Token, token: Token, after: Token) -> list[Token]:
     follows_value = before.kind in ("number", "close") or before.text == "%"
     if token.kind == "word":
         is_glued = (touches_before and follows_value) or (touches_after and after.text == "^")
-        is_algebra = is_glued and len(token.text) <= 3 and token.text not in UNIT_SYMBOLS
-        return letters(token) if is_algebra else [token]
+        is_algebra = is_glued and len(token.text) <= 3 and token.text not in UNIT_SYMBOLS | SUFFIXES
+        return letters(token) if is_algebra or token.text in _DIFFERENTIALS else [token]
     if token.text in ("x", "X"):
         joins_number = after.kind == "number" and (follows_value or before.kind == "word")
         if joins_number or (follows_value and after.text in ("(", "frac") and not touches_before and not touches_after):

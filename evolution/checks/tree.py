@@ -52,6 +52,10 @@ class Node(NamedTuple):
         return core.op in ("number", "mixed", "scaled") or (core.op == "/" and all(a.is_numeral for a in core.args))
 
     @property
+    def has_decimals(self) -> bool:
+        return any("." in text for text in self.texts("number"))
+
+    @property
     def size(self) -> int:
         return sum(1 for _ in self.walk())
 

@@ -20,6 +20,8 @@ UNIT_SYMBOLS = words(
     "m cm mm km nm um s ms ns min h hr g kg mg N kN J kJ MJ W kW MW Pa kPa MPa atm Hz kHz MHz V kV mV A mA C nC uC "
     "K T F L mL ml mol eV keV MeV kWh cal kcal rad ohm ft mi lb lbs oz mph"
 )
+# Written against a number, these are still words and not variables.
+SUFFIXES = words("st nd rd th am pm in hrs sec yr yrs kB MB GB")
 # In the singular. Two different ones in a calculation mean that it may hide a conversion.
 MEASURES = UNIT_SYMBOLS | words(
     "second sec minute hour day week month year inch inche foot feet yard mile meter metre centimeter millimeter "
@@ -45,20 +47,23 @@ CONNECTIVES = words(
     "calculating compute computing evaluate evaluating simplify simplifying expand expanding factor factoring "
     "substituting the this final equation expression can be written rewritten as where is note that step"
 )
-# After one of these a relation may be a trial, not an assertion.
-SUPPOSING = words(
-    "if suppose supposing assume assuming try trying test testing case cases whether either or when check checking "
-    "verify would"
-)
+# After one of these a relation is a trial, not an assertion.
+SUPPOSING = words("suppose supposing assume assuming try trying test testing whether check checking verify")
+CONDITIONAL = words("if when case cases either or would")
 # A step with one of these may write a false relation in order to reject it.
-DENYING = words(
-    "not no false contradiction contradicts contradictory impossible incorrect wrong invalid mistake error fails "
-    "cannot can't doesn't isn't don't never absurd extraneous inconsistent"
+REJECTING = words(
+    "false true contradiction contradicts contradictory impossible incorrect wrong invalid mistake error fails "
+    "absurd extraneous inconsistent"
 )
+NEGATING = words("not no cannot can't doesn't isn't don't never")
 REWRITING = words("expand expanding expands expanded factor factoring factors factored identity")
-DEFINING = words("let where define denote given")
+# Under these, 1 cm may well be 5 km.
+SCALE_MODELS = words("scale map represents")
+DEFINING = words("let where define denote")
 # Under these, the signs of arithmetic may not mean what they usually do.
-OTHER_ARITHMETIC = words("base bases binary octal hexadecimal mod modulo modular congruent congruence residue")
+OTHER_ARITHMETIC = words(
+    "base bases binary octal hexadecimal mod modulo modular congruent congruence residue operation operator"
+)
 
 
 def is_measure(word: str) -> bool:
