@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from evolution.checks.claims import check_claim
-from evolution.checks.equivalence import Matcher
-from evolution.checks.grading import grade
-from evolution.checks.problems import understand
+from evolution.checks.answers.equivalence import Matcher
+from evolution.checks.isolated.sandbox import check_code
+from evolution.checks.isolated.worker import Remember, Worker
+from evolution.checks.problems.claims import check_claim
+from evolution.checks.problems.grading import grade
+from evolution.checks.problems.tasks import understand
 from evolution.checks.result import StepCheck, undecided
-from evolution.checks.sandbox import check_code
-from evolution.checks.solution import Solution
-from evolution.checks.worker import Remember, Worker
+from evolution.checks.steps.solution import Solution
 
 
 class Checker:

@@ -139,6 +139,7 @@ def test_final_answer(reply, answer):
         "It is either 12 apples or 13 apples.",
         "The answer is 12, or maybe 13.",
         "The answer is 12, 13",
+        "The answer is 12. Or perhaps 13.",
         "6 * 2 = 12 (or 13)",
         "x = 12 or x = 13",
         "Between 12 and 13.",

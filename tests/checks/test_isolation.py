@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from evolution.checks import Checker, same_answer, sandbox, worker
+from evolution.checks import Checker, same_answer
+from evolution.checks.isolated import sandbox, worker
 from evolution.errors import Failure
 
 

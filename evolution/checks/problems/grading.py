@@ -2,17 +2,17 @@
 
 from fractions import Fraction
 
-from evolution.checks.answers import Group, items_of, read_answer, without_name
-from evolution.checks.arithmetic import evaluate, show
-from evolution.checks.finals import marked_answer
-from evolution.checks.numeric import rounding
-from evolution.checks.parser import parse
-from evolution.checks.problems import Task
+from evolution.checks.answers.finals import marked_answer
+from evolution.checks.answers.structure import Group, items_of, read_answer, without_name
+from evolution.checks.isolated.worker import Worker
+from evolution.checks.problems.tasks import Task
+from evolution.checks.reading.parser import parse
+from evolution.checks.reading.tree import Node, name
 from evolution.checks.result import StepCheck, proved, refuted, undecided
-from evolution.checks.sampling import linear_root
-from evolution.checks.symbolic import compare_calculus, compare_identity
-from evolution.checks.tree import Node, name
-from evolution.checks.worker import Worker
+from evolution.checks.values.arithmetic import evaluate, show
+from evolution.checks.values.numeric import rounding
+from evolution.checks.values.sampling import linear_root
+from evolution.checks.values.symbolic import compare_calculus, compare_identity
 
 
 def grade(task: Task, answer: str, worker: Worker) -> StepCheck:
@@ -62,7 +62,7 @@ def _grade_roots(difference: Node, trees: list[Node], answer: str, worker: Worke
     root, values = linear_root(difference), [evaluate(tree) for tree in trees]
     if root is not None and all(isinstance(value, Fraction) for value in values):
         held = set(values) == {root}
-        if not held and len(trees) == 1 and abs(root - (values[0] or 0)) >= rounding(trees[0], result=True):
+        if not held and len(trees) == 1 and abs(root - Fraction(values[0] or 0)) >= rounding(trees[0], result=True):
             return refuted(f"the solution is {show(root)}, not {answer}")
     else:
         held = worker.ask("algebra.are_the_roots", difference, name(*difference.variables), trees)

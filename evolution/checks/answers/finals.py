@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from evolution.checks.chains import Reading, Side
-from evolution.checks.tokens import tokenize
-from evolution.checks.vocabulary import LINKS, NUMBER_WORDS, is_measure
+from evolution.checks.reading.chains import Reading, Side
+from evolution.checks.reading.tokens import tokenize
+from evolution.checks.reading.vocabulary import LINKS, NUMBER_WORDS, is_measure
 
 _MARKER = re.compile(
     r"####(?=\s*[-$\\(.\d]|[ \t]*\S+\s*\Z)"  # and not a Markdown heading
-    r"|\banswer\b(?: to [a-z ]{1,20}?)?[* ]*(?:is\b|(?:would|will) be\b|[:=])[:*\s]*",
+    r"|(?<!find the )(?<!get the )\banswer\b(?: to [a-z ]{1,20}?)?[* ]*(?:is\b|(?:would|will) be\b|[:=])[:*\s]*",
     re.IGNORECASE,
 )
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
 _BRACE = re.compile(r"(?<!\\)[{}]")
-_SENTENCE_END = re.compile(r"[.?](?=\s|$)|!\s*$|\n")
+_SENTENCE_END = re.compile(r"(?:[.?](?=\s|$)|!\s*$|\n)(?!\s*(?:or|maybe|perhaps)\b)", re.IGNORECASE)
 _CONCLUDING = re.compile(r"\b(?:so|therefore|thus|hence)\b", re.IGNORECASE)
 # What may stand between the alternatives of a hedge, and between the members of a list.
 _HEDGE = re.compile(r"[^.\n]{0,25}[.\n]?\s*\b(?:or|maybe|perhaps|possibly)\b[^.\n]{0,20}|[\s$]*to[\s$]*", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from evolution.checks.tokens import Token, tokenize
-from evolution.checks.vocabulary import NUMBER_WORDS
+from evolution.checks.reading.tokens import Token, tokenize
+from evolution.checks.reading.vocabulary import NUMBER_WORDS
 
 _MAX_DEPTH = 8
 _ENVIRONMENT = re.compile(r"\\begin\{[pb]?matrix\}(.*?)\\end\{[pb]?matrix\}", re.DOTALL)

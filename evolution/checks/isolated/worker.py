@@ -17,7 +17,7 @@ from evolution.records import canonical
 Remember = Callable[[str, Callable[[], str]], str]
 
 SECONDS = 4.0
-COMMAND = [sys.executable, "-P", "-m", "evolution.checks.server"]
+COMMAND = [sys.executable, "-P", "-m", "evolution.checks.isolated.server"]
 # Two, so that one runaway computation does not hold up every thread.
 _PROCESSES = 2
 
@@ -70,11 +70,18 @@ class _Pool:
 
 def _start() -> subprocess.Popen[str]:
     # The child must find this very package, even when only the parent's sys.path knows of it.
-    paths = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
+    paths = filter(None, [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH")])
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths), "PYTHONHASHSEED": "0"}
-    pipe = subprocess.PIPE
     try:
-        return subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, text=True)
+        return subprocess.Popen(
+            COMMAND,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+            text=True,
+            start_new_session=True,  # an interrupt in a notebook must not end an idle worker
+        )
     except OSError as error:
         raise Failure(
             f"The checker's process could not start ({error}). Check the installation, then retry."

@@ -7,7 +7,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from evolution.checks.tree import Node, number
+from evolution.checks.reading.tree import Node, number
 
 Value = Fraction | float
 Values = Mapping[Node, Value]
@@ -78,9 +78,9 @@ def _trigonometric(tree: Node, angle: Value) -> float:
     if tree.variables if in_degrees else angle and not tree.has("name"):
         raise ValueError
     value = _TRIGONOMETRY[tree.op](math.radians(angle) if in_degrees else angle)
-    if abs(value) > 1e9 or abs(angle) > 1e5:
+    if abs(value) > 1e9 or math.fabs(angle) > 1e5:
         raise OverflowError
-    return 0.0 if abs(value) < 1e-10 and abs(angle) > 1 else value
+    return 0.0 if abs(value) < 1e-10 and math.fabs(angle) > 1 else value
 
 
 def _bits(value: Fraction) -> int:
@@ -106,8 +106,8 @@ def _power(base: Value, exponent: Value) -> Value:
 
 
 def _add(left: Value, right: Value) -> Value:
-    total = left + right
-    if isinstance(total, float) and abs(total) < 1e-6 * abs(left):  # what cancellation leaves is mostly error
+    total: Value = left + right
+    if isinstance(total, float) and abs(total) < 1e-6 * math.fabs(left):  # what is left is mostly error
         raise ValueError
     return total
 

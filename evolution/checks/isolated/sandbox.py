@@ -1,7 +1,7 @@
 """Run a small model-written Python check in Monty, an interpreter with no files, network or environment."""
 
+from evolution.checks.isolated.worker import Worker
 from evolution.checks.result import StepCheck, consistent, refuted, undecided
-from evolution.checks.worker import Worker
 from evolution.errors import Failure
 from evolution.records import canonical
 

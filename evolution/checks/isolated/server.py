@@ -6,7 +6,7 @@ import json
 import sys
 from typing import Any
 
-from evolution.checks.tree import Node
+from evolution.checks.reading.tree import Node
 
 
 def decode(value: Any) -> Any:
@@ -23,7 +23,7 @@ def respond(line: str) -> str:
     path, args = json.loads(request)
     module, name = path.split(".")
     try:
-        function = getattr(importlib.import_module(f"evolution.checks.{module}"), name)
+        function = getattr(importlib.import_module(f"evolution.checks.isolated.{module}"), name)
     except ImportError as error:
         return str(error)
     # This watchdog needs neither the interpreter's lock nor a living parent. It writes "Timeout" and ends the process.

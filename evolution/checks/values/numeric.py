@@ -2,16 +2,18 @@
 
 from fractions import Fraction
 
-from evolution.checks.arithmetic import evaluate, last_place, show
+from evolution.checks.isolated.worker import Worker
+from evolution.checks.reading.tree import Node, apply, number
+from evolution.checks.reading.vocabulary import UNIT_SYMBOLS, is_measure, singular, words
 from evolution.checks.result import StepCheck, consistent, proved, refuted, undecided
-from evolution.checks.sampling import holds
-from evolution.checks.tree import Node, apply, number
-from evolution.checks.vocabulary import UNIT_SYMBOLS, is_measure, singular
-from evolution.checks.worker import Worker
+from evolution.checks.values.arithmetic import evaluate, last_place, show
+from evolution.checks.values.sampling import holds
 
 # How far "≈" stretches.
 _ROUGHLY = Fraction(1, 10)
 _CONVERSIONS = (7, 12, 16, 24, 60, 100, 1000, 3600)
+# These SI units combine with no factor between them.
+_COHERENT = words("kg m s N J W Pa V A Hz")
 _REPEATING = ("33", "66", "67", "17", "83", "11")
 
 
@@ -107,8 +109,9 @@ def _may_convert(left: Node, right: Node, a: Fraction, b: Fraction, slack: Fract
     labels = both.texts("label")
     if both.has("arcsin", "arccos", "arctan") or ("degrees" in labels and "pi" in both.texts("name")):
         return True
-    measures = {singular(word) for label in labels for word in label.split() if is_measure(word.partition("^")[0])}
-    if len(measures) > 1 and not _is_rate(left):
+    names = (word.partition("^")[0] for label in labels for word in label.split())
+    measures = {singular(word) for word in names if is_measure(word)}
+    if len(measures) > 1 and not measures <= _COHERENT and not _is_rate(left):
         return True
     factors = [*(_CONVERSIONS if measures else ()), *([100] if both.has("%") else [])]
     factors += [int(node.args[1].text) for node in both.walk() if node.op == "scaled"]

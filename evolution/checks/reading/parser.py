@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evolution.checks.tokens import Token
-from evolution.checks.tree import Node, apply, name, number
-from evolution.checks.vocabulary import LINKS, OPERATIVE, SCALES, UNIT_SYMBOLS
+from evolution.checks.reading.tokens import Token
+from evolution.checks.reading.tree import Node, apply, name, number
+from evolution.checks.reading.vocabulary import LINKS, OPERATIVE, SCALES, UNIT_SYMBOLS
 
 # Bounds the depth of a tree, and so the recursion of all that walks one.
 MAX_TOKENS = 250
@@ -168,7 +168,9 @@ class _Parser:
         """A number, with the proper fraction that follows it in "1 1/2"."""
         for shape in ("# / #", "frac { # } { # }"):
             ahead = [self.peek(i) for i in range(len(shape.split()))]
-            if ["#" if token.text.isdecimal() else token.text for token in ahead] == shape.split():
+            if [
+                "#" if token.kind == "number" and "." not in token.text else token.text for token in ahead
+            ] == shape.split():
                 top, bottom = (token.text for token in ahead if token.kind == "number")
                 if whole.text.isdecimal() and float(top) < float(bottom) and self.peek(-2).text != "^":
                     self.at += len(ahead)
@@ -231,13 +233,14 @@ class _Parser:
         """A value with the unit or noun that follows it."""
         if self.peek().text.lower() in SCALES:
             tree = apply("scaled", tree, number(SCALES[self.take().text.lower()]))
+        is_share = tree.op in ("/", "%") or self.peek(-2).text == "/"
         parts: list[str] = []
         while tree.op != "name" and len(parts) < 2 * MAX_LABEL_WORDS and self.starts_label(0, parts):
             parts.append(self.take().text)
             parts[-1] += self.unit_exponent()
             if self.peek().text in ("/", "*") and self.starts_label(1, parts):
                 parts.append(self.take().text)
-        self.ambiguous |= parts[:1] == ["of"]  # 1/3 of Tom's share
+        self.ambiguous |= parts[:1] == ["of"] and is_share  # 1/3 of Tom's share
         return Node("label", (tree,), " ".join(parts)) if parts else tree
 
     def starts_label(self, ahead: int, parts: list[str]) -> bool:

@@ -1,0 +1,1 @@
+"""Find answers in replies, and compare them with references."""

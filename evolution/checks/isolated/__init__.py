@@ -1,0 +1,1 @@
+"""Whatever can hang: it runs in another process, under a clock."""

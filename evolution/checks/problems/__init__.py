@@ -1,0 +1,1 @@
+"""Problems and claims that can be decided with no reference answer."""

@@ -1,0 +1,1 @@
+"""Turn prose, plain mathematics and LaTeX into trees and chains of relations."""

@@ -1,0 +1,1 @@
+"""Check a written solution, one step at a time."""

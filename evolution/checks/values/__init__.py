@@ -1,0 +1,1 @@
+"""Evaluate and compare expressions, whatever text they came from."""
