@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from evolution.checks.answers.finals import marked_answer
 from evolution.checks.answers.structure import Answer, Group, items_of, read_answer, without_name
+from evolution.checks.arithmetic import Value, equal, evaluate, last_place
 from evolution.checks.isolated.worker import Worker
-from evolution.checks.reading.parser import parse
-from evolution.checks.reading.tokens import Token, letters
-from evolution.checks.reading.tree import Node, apply
-from evolution.checks.reading.vocabulary import UNIT_SYMBOLS, is_measure, singular
-from evolution.checks.values.arithmetic import Value, equal, evaluate, last_place
-from evolution.checks.values.sampling import trials
+from evolution.checks.parser import parse
+from evolution.checks.relations.sampling import trials
+from evolution.checks.tokens import Token, letters
+from evolution.checks.tree import Node, apply
+from evolution.checks.vocabulary import UNIT_SYMBOLS, is_measure, singular
 
 MAX_CHARACTERS = 2000
 # With this many digits, a decimal stands for the endless one that rounds to it.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from evolution.checks.reading.chains import Reading, Side
-from evolution.checks.reading.tokens import tokenize
-from evolution.checks.reading.vocabulary import LINKS, NUMBER_WORDS, is_measure
+from evolution.checks.chains import Reading, Side
+from evolution.checks.tokens import tokenize
+from evolution.checks.vocabulary import LINKS, NUMBER_WORDS, is_measure
 
 _MARKER = re.compile(
     r"####(?=\s*[-$\\(.\d]|[ \t]*\S+\s*\Z)"  # and not a Markdown heading
@@ -60,13 +60,13 @@ def _boxes(text: str) -> Iterator[tuple[int, int]]:
 
 def _stated_answer(sentence: str) -> str | None:
     """The answer in the words that follow a marker."""
-    reading = Reading(sentence)
+    reading = Reading(f": {sentence}")  # at the start of a line, "12. " would number a list
     values, results = _values(reading), _results(reading)
     is_prose = any(len(word) > 3 or word in _SHORT_WORDS for word in reading.words)
     is_worked = any(chain.relations and not chain.sides[0].tree.variables for chain in reading.chains)
     if not values or not (is_prose or is_worked):
         return sentence.strip("$ ") if not is_prose or len(sentence.split()) <= 3 else None
-    if "not" in sentence[: values[0].start].lower().split():
+    if "not" in reading.text[: values[0].start].lower().split():
         return sentence
     # In "7, since 3 + 4 = 7" the answer comes first; in "3 + 4 = 7" it comes last.
     is_first = not results or (values[0].tree.is_worked_out and values[0].start < reading.chains[0].sides[0].start)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from evolution.checks.reading.tokens import Token, tokenize
-from evolution.checks.reading.vocabulary import NUMBER_WORDS
+from evolution.checks.tokens import Token, tokenize
+from evolution.checks.vocabulary import NUMBER_WORDS
 
 _MAX_DEPTH = 8
 _ENVIRONMENT = re.compile(r"\\begin\{[pb]?matrix\}(.*?)\\end\{[pb]?matrix\}", re.DOTALL)
@@ -26,7 +26,7 @@ Answer = Group | list[Token]
 def read_answer(text: str) -> Answer:
     """The structure of an answer. Its leaves are runs of tokens."""
     text = _ENVIRONMENT.sub(_as_tuples, text)
-    # Reading from the second character keeps a leading "- 5" from being taken for a bullet.
+    # Read from the middle of a line, where "- 5" is no bullet.
     tokens = [_respell(token) for token in tokenize(f"({text.strip()}", 1) if token.text != "\n"]
     while tokens and tokens[-1].kind == "stop":
         tokens.pop()

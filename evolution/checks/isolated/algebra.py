@@ -5,9 +5,9 @@ from typing import Any
 
 import sympy
 
-from evolution.checks.reading.tree import Node
-from evolution.checks.reading.vocabulary import FUNCTIONS
-from evolution.checks.values.arithmetic import OPERATORS, numeral
+from evolution.checks.arithmetic import OPERATORS, numeral
+from evolution.checks.tree import Node
+from evolution.checks.vocabulary import FUNCTIONS
 
 _MAX_BITS = 10**6
 

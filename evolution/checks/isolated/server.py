@@ -6,7 +6,7 @@ import json
 import sys
 from typing import Any
 
-from evolution.checks.reading.tree import Node
+from evolution.checks.tree import Node
 
 
 def decode(value: Any) -> Any:

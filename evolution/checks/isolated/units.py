@@ -4,8 +4,8 @@ from typing import Any
 
 import pint
 
-from evolution.checks.reading.tree import Node
-from evolution.checks.values.arithmetic import OPERATORS, evaluate
+from evolution.checks.arithmetic import OPERATORS, evaluate
+from evolution.checks.tree import Node
 
 _REGISTRY = pint.UnitRegistry(autoconvert_offset_to_baseunit=True)
 _TEMPERATURES = {"C": "degC", "Celsius": "degC", "F": "degF", "Fahrenheit": "degF"}

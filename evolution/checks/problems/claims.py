@@ -3,12 +3,12 @@
 import re
 from fractions import Fraction
 
+from evolution.checks.arithmetic import evaluate
 from evolution.checks.isolated.worker import Worker
 from evolution.checks.problems.tasks import Outline
-from evolution.checks.reading.tree import Node, apply
+from evolution.checks.relations.sampling import counterexample, trials
 from evolution.checks.result import StepCheck, proved, refuted, undecided
-from evolution.checks.values.arithmetic import evaluate
-from evolution.checks.values.sampling import counterexample, trials
+from evolution.checks.tree import Node, apply
 
 _QUANTIFIER = (
     r"for (?:all|every|any|each)(?P<domain>(?: positive| nonnegative)?(?: real| integers?)?)(?: numbers?| reals)?"

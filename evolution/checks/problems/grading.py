@@ -4,15 +4,15 @@ from fractions import Fraction
 
 from evolution.checks.answers.finals import marked_answer
 from evolution.checks.answers.structure import Group, items_of, read_answer, without_name
+from evolution.checks.arithmetic import evaluate, show
 from evolution.checks.isolated.worker import Worker
+from evolution.checks.parser import parse
 from evolution.checks.problems.tasks import Task
-from evolution.checks.reading.parser import parse
-from evolution.checks.reading.tree import Node, name
+from evolution.checks.relations.numeric import rounding
+from evolution.checks.relations.sampling import linear_root
+from evolution.checks.relations.symbolic import compare_calculus, compare_identity
 from evolution.checks.result import StepCheck, proved, refuted, undecided
-from evolution.checks.values.arithmetic import evaluate, show
-from evolution.checks.values.numeric import rounding
-from evolution.checks.values.sampling import linear_root
-from evolution.checks.values.symbolic import compare_calculus, compare_identity
+from evolution.checks.tree import Node, name
 
 
 def grade(task: Task, answer: str, worker: Worker) -> StepCheck:

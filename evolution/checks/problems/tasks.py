@@ -4,9 +4,9 @@ import re
 from itertools import groupby
 from typing import Literal, NamedTuple, cast
 
-from evolution.checks.reading.parser import parse
-from evolution.checks.reading.tokens import Token, tokenize
-from evolution.checks.reading.tree import Node, apply, name
+from evolution.checks.parser import parse
+from evolution.checks.tokens import Token, tokenize
+from evolution.checks.tree import Node, apply, name
 
 Goal = Literal["evaluate", "simplify", "expand", "factor", "solve"]
 

@@ -3,9 +3,9 @@
 import re
 from fractions import Fraction
 
-from evolution.checks.reading.chains import Chain, Reading
-from evolution.checks.reading.tokens import ANNOTATION, tokenize
-from evolution.checks.values.arithmetic import numeral
+from evolution.checks.arithmetic import numeral
+from evolution.checks.chains import Chain, Reading
+from evolution.checks.tokens import ANNOTATION, tokenize
 
 BLANK = "___"
 

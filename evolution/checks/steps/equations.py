@@ -3,12 +3,12 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from evolution.checks.arithmetic import evaluate, show
 from evolution.checks.problems.tasks import Task
-from evolution.checks.reading.tree import Node, apply, name, number
+from evolution.checks.relations.numeric import rounding
+from evolution.checks.relations.sampling import degree, linear_root, trials
 from evolution.checks.result import StepCheck, consistent, proved, refuted, undecided
-from evolution.checks.values.arithmetic import evaluate, show
-from evolution.checks.values.numeric import rounding
-from evolution.checks.values.sampling import degree, linear_root, trials
+from evolution.checks.tree import Node, apply, name, number
 
 
 class _Equation(NamedTuple):

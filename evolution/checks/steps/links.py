@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
+from evolution.checks.arithmetic import evaluate
+from evolution.checks.chains import Chain, Reading
 from evolution.checks.isolated.worker import Worker
 from evolution.checks.problems.tasks import Task
-from evolution.checks.reading.chains import Chain, Reading
-from evolution.checks.reading.tree import Node
-from evolution.checks.reading.vocabulary import DEFINING, REWRITING, SCALE_MODELS
+from evolution.checks.relations.numeric import compare, compare_units
+from evolution.checks.relations.sampling import degree
+from evolution.checks.relations.symbolic import compare_calculus, compare_identity
 from evolution.checks.result import StepCheck, consistent, proved, undecided
 from evolution.checks.steps.equations import Equations
 from evolution.checks.steps.scope import Scope
-from evolution.checks.values.arithmetic import evaluate
-from evolution.checks.values.numeric import compare, compare_units
-from evolution.checks.values.sampling import degree
-from evolution.checks.values.symbolic import compare_calculus, compare_identity
+from evolution.checks.tree import Node
+from evolution.checks.vocabulary import DEFINING, REWRITING, SCALE_MODELS
 
 
 class Link(NamedTuple):

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from evolution.checks.reading.chains import Chain
-from evolution.checks.reading.tree import Node, apply
-from evolution.checks.values.arithmetic import evaluate
+from evolution.checks.arithmetic import evaluate
+from evolution.checks.chains import Chain
+from evolution.checks.tree import Node, apply
 
 # Names defined by other names could otherwise double in size at every step.
 _MAX_NODES = 100

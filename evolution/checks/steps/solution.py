@@ -3,18 +3,18 @@
 from fractions import Fraction
 
 from evolution.checks.answers.finals import marked_answer
+from evolution.checks.arithmetic import Value, evaluate
+from evolution.checks.chains import Chain, Reading, Side
 from evolution.checks.isolated.worker import Worker
+from evolution.checks.parser import parse
 from evolution.checks.problems.grading import grade
 from evolution.checks.problems.tasks import understand
-from evolution.checks.reading.chains import Chain, Reading, Side
-from evolution.checks.reading.parser import parse
-from evolution.checks.reading.tokens import Token, tokenize
-from evolution.checks.reading.vocabulary import CONNECTIVES, DEFINING, NEGATING, OTHER_ARITHMETIC, REJECTING
+from evolution.checks.relations.numeric import compare
 from evolution.checks.result import StepCheck, combined, proved, undecided
 from evolution.checks.steps.links import LinkJudge
 from evolution.checks.steps.scope import Scope
-from evolution.checks.values.arithmetic import Value, evaluate
-from evolution.checks.values.numeric import compare
+from evolution.checks.tokens import Token, tokenize
+from evolution.checks.vocabulary import CONNECTIVES, DEFINING, NEGATING, OTHER_ARITHMETIC, REJECTING
 
 
 class Solution:

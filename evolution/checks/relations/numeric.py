@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
+from evolution.checks.arithmetic import evaluate, last_place, show
 from evolution.checks.isolated.worker import Worker
-from evolution.checks.reading.tree import Node, apply, number
-from evolution.checks.reading.vocabulary import UNIT_SYMBOLS, is_measure, singular, words
+from evolution.checks.relations.sampling import holds
 from evolution.checks.result import StepCheck, consistent, proved, refuted, undecided
-from evolution.checks.values.arithmetic import evaluate, last_place, show
-from evolution.checks.values.sampling import holds
+from evolution.checks.tree import Node, apply, number
+from evolution.checks.vocabulary import UNIT_SYMBOLS, is_measure, singular, words
 
 # How far "≈" stretches.
 _ROUGHLY = Fraction(1, 10)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evolution.checks.reading.vocabulary import FUNCTIONS, GREEK, SUFFIXES, UNIT_SYMBOLS
+from evolution.checks.vocabulary import FUNCTIONS, GREEK, SUFFIXES, UNIT_SYMBOLS
 
 
 class Token(NamedTuple):

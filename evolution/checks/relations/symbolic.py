@@ -1,9 +1,9 @@
 """Judge an equation with variables: an identity, a derivative or an integral."""
 
 from evolution.checks.isolated.worker import Worker
-from evolution.checks.reading.tree import Node
+from evolution.checks.relations.sampling import counterexample, trials
 from evolution.checks.result import StepCheck, consistent, proved, refuted, undecided
-from evolution.checks.values.sampling import counterexample, trials
+from evolution.checks.tree import Node
 
 
 def compare_identity(left: Node, right: Node, equation: str) -> StepCheck:

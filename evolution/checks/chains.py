@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from evolution.checks.reading.parser import MAX_TOKENS, Parsed, parse, parse_prefix
-from evolution.checks.reading.tokens import ANNOTATION, Token, tokenize
-from evolution.checks.reading.tree import Node
-from evolution.checks.reading.vocabulary import (
+from evolution.checks.parser import MAX_TOKENS, Parsed, parse, parse_prefix
+from evolution.checks.tokens import ANNOTATION, Token, tokenize
+from evolution.checks.tree import Node
+from evolution.checks.vocabulary import (
     AMOUNTS,
     CONDITIONAL,
     CONNECTIVES,

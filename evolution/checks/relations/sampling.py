@@ -5,8 +5,8 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from evolution.checks.reading.tree import Node, name
-from evolution.checks.values.arithmetic import Value, Values, equal, evaluate, show
+from evolution.checks.arithmetic import Value, Values, equal, evaluate, show
+from evolution.checks.tree import Node, name
 
 # Positive, since a text often takes its variables to be so without saying it.
 POSITIVE = [Fraction(n) for n in (2, 3, 7, 13)] + [Fraction(1, 3)]

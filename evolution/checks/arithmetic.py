@@ -7,7 +7,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from evolution.checks.reading.tree import Node, number
+from evolution.checks.tree import Node, number
 
 Value = Fraction | float
 Values = Mapping[Node, Value]

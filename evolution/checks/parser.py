@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evolution.checks.reading.tokens import Token
-from evolution.checks.reading.tree import Node, apply, name, number
-from evolution.checks.reading.vocabulary import LINKS, OPERATIVE, SCALES, UNIT_SYMBOLS
+from evolution.checks.tokens import Token
+from evolution.checks.tree import Node, apply, name, number
+from evolution.checks.vocabulary import LINKS, OPERATIVE, SCALES, UNIT_SYMBOLS
 
 # Bounds the depth of a tree, and so the recursion of all that walks one.
 MAX_TOKENS = 250

@@ -1,1 +1,0 @@
-"""Turn prose, plain mathematics and LaTeX into trees and chains of relations."""

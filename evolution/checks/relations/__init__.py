@@ -1,0 +1,1 @@
+"""Judge a relation between two expressions, whatever text they came from."""

@@ -1,1 +1,0 @@
-"""Evaluate and compare expressions, whatever text they came from."""
