@@ -1,9 +1,13 @@
 """The bridge drafts a whole solution, which is then cut into atoms."""
 
+import math
 import re
 from itertools import pairwise
 
 import dspy
+
+MOST_ATOMS = 40
+"""Each atom may cost a verdict that rereads all before it, so the lines of a longer draft are judged in groups."""
 
 _NUMBERED = re.compile(r"^[#*_ \t]*(?:step\s*\d+[*_]*\s*[.:)]|\d+[.)](?=[\s*]))(?:\*\*)?[ \t]*", re.I | re.M)
 _DISPLAY = re.compile(r"\$\$.*?\$\$|\\\[.*?\\\]|\\begin\{([a-z*]+)\}.*?\\end\{\1\}", re.DOTALL)
@@ -35,7 +39,8 @@ def cut(draft: str) -> list[str]:
             atoms[-1] += f"\n{piece}"
         else:
             atoms.append(piece)
-    return atoms
+    size = math.ceil(len(atoms) / MOST_ATOMS) or 1
+    return ["\n".join(atoms[start : start + size]) for start in range(0, len(atoms), size)]
 
 
 def _leads_into(before: str, piece: str) -> bool:

@@ -43,11 +43,14 @@ def _round(inquiry: Inquiry, width: int, advice: str) -> Graph | None:
 def _revised(inquiry: Inquiry, graph: Graph) -> Graph:
     """Each wrong step has its own allowance of revisions, as a gap has in a tree search."""
     spent: Counter[int] = Counter()
-    while not graph.closed and spent[place := _first_gap(graph)[0]] < inquiry.preset.revisions:
+    while True:
+        # To mend a slip is wasted work if an earlier step is wrong too.
+        inquiry.referee.survey(graph, past_gaps=False)
+        if graph.closed or spent[place := _first_gap(graph)[0]] == inquiry.preset.revisions:
+            return graph
         spent[place] += 1
         inquiry.tried.append("revision")
         graph = _solution(inquiry, _revision(graph)) or graph
-    return graph
 
 
 def _solution(inquiry: Inquiry, advice: str) -> Graph | None:

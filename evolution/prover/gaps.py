@@ -1,5 +1,6 @@
 """The work on one gap: its attempts, their revisions, and the techniques left to try."""
 
+import re
 from collections import Counter
 from statistics import fmean
 
@@ -12,6 +13,13 @@ from evolution.prover.referee import Submission
 from evolution.prover.verdicts import Verdict
 
 TRIED_NOVELTY = 0.1
+
+_ECHO = re.compile(r"Problem:.*?^Attempt:\s*(\S.*?)\s*(?:^Feedback:|\Z)", re.DOTALL | re.MULTILINE)
+
+
+def step_of(reply: str) -> str:
+    """A small model often answers a revision by copying the request, with the attempt mended."""
+    return echo[1] if (echo := _ECHO.match(reply)) else reply
 
 
 class Gap:

@@ -81,9 +81,11 @@ class Inquiry:
         return self.graphs[-1]
 
     def whole(self, failures: str = "") -> Graph | None:
-        """A new bridge, verified as far as its first gap."""
+        """A new bridge, verified until a gap is found. The judge is not asked about one that the checkers refute."""
         if graph := self.draft(failures):
-            self.referee.survey(graph, first_gap_only=True)
+            self.referee.screen(graph)
+            if not graph.gaps():
+                self.referee.survey(graph, past_gaps=False)
         return graph
 
     def disprove(self, evidence: str) -> bool:

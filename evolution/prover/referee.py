@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evolution.checks import Checker, numbers_in
 from evolution.prover.graph import Graph
 from evolution.prover.judge import Judge
-from evolution.prover.quantities import calculation, inputs_of
+from evolution.prover.quantities import calculation, inputs_of, result_of
 from evolution.prover.verdicts import Verdict, conclusion, exact_verdicts, fault
 from evolution.prover.verifier import step_inputs
 
@@ -36,11 +36,13 @@ class Referee:
         self._judge_needed = True
         self.misses = 0
 
-    def survey(self, graph: Graph, *, first_gap_only: bool = False) -> None:
-        """Give a verdict to every atom whose premises stand, and mark all that the exact checkers refute."""
-        self._screen(graph)
-        while not (first_gap_only and graph.gaps()):
-            waiting = [id for id in graph.frontier() if graph.verdict(id) is None]
+    def survey(self, graph: Graph, *, past_gaps: bool) -> None:
+        """Give a verdict to every atom whose premises stand, or only to those that come before the first gap."""
+        self.screen(graph)
+        while True:
+            gaps = graph.gaps()
+            wanted = graph.order if past_gaps or not gaps else graph.before(next(iter(gaps)))
+            waiting = [id for id in graph.frontier() if id in wanted and graph.verdict(id) is None]
             if not waiting:
                 return
             verdicts = self.rule([self._submission(graph, id) for id in waiting])
@@ -58,11 +60,12 @@ class Referee:
             self.misses += verdict.voucher is None
         return [verdict or self.rule([s])[0] for s, verdict in zip(submissions, verdicts, strict=True)]
 
-    def _screen(self, graph: Graph) -> None:
+    def screen(self, graph: Graph) -> None:
+        """Mark all that the exact checkers decide, which costs nothing."""
         written = [id for id in graph.order if graph.atoms[id].text]
         steps = graph.texts(written)
         for id, verdict in zip(written, exact_verdicts(self._checker, self._problem, steps, whole=True), strict=True):
-            if verdict.status == "gap" and graph.verdict(id) is None:
+            if verdict.voucher and graph.verdict(id) is None:
                 graph.record(id, verdict)
         # Where the checkers decide the answer, the judge's only use is to find why a wrong one is wrong.
         answer = conclusion(self._checker, self._problem, steps)
@@ -86,7 +89,9 @@ class Referee:
         """What can be said against a gap's filling when no judge looks at it."""
         if submission.goal and not submission.last and submission.text in submission.known:
             return fault("It only repeats a known step.")
-        if calculation(submission.replaces):
+        if old := calculation(submission.replaces):
+            if old.result != old.value == result_of(submission.text):
+                return None
             given = numbers_in("\n".join([self._problem, *submission.known]))
             if "=" not in submission.text or not inputs_of(submission.text) & given:
                 return fault("It must show an equation that uses the numbers given.", "algebra")

@@ -110,7 +110,7 @@ def _accept(inquiry: Inquiry, graph: Graph) -> tuple[Outcome, str]:
         return "unverified", objection
     if any(step.status != "anchor" for step in steps):
         return "unverified", "Nothing vouches for some of the steps."
-    if is_claim(inquiry.problem) and denies(graph.texts(graph.order)):
+    if denies(graph.texts(graph.order)):
         return "refuted", "The claim is false."
     return "verified", ""
 

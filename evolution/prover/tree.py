@@ -6,7 +6,7 @@ from typing import Any
 from evolution.models.adapter import Miss
 from evolution.prover.categories import DAMNING
 from evolution.prover.explorer import ranked
-from evolution.prover.gaps import Gap
+from evolution.prover.gaps import Gap, step_of
 from evolution.prover.graph import Graph
 from evolution.prover.inquiry import Inquiry, Request
 from evolution.prover.puct import by_promise
@@ -46,7 +46,7 @@ class _Tree:
     def close(self) -> Gap | None:
         """Work until the proof closes, or return the gap that died."""
         while self._dead is None:
-            self._inquiry.referee.survey(self._graph)
+            self._inquiry.referee.survey(self._graph, past_gaps=True)
             if self._graph.closed:
                 break
             chosen = self._with_techniques(self._choose())
@@ -83,7 +83,7 @@ class _Tree:
         inquiry = self._inquiry
         requests = [Request(inquiry.team.microkernel, gap.next_inputs(), self._again(gap)) for gap in gaps]
         replies = zip(gaps, inquiry.ask(requests), strict=True)
-        written = {gap: reply.step for gap, reply in replies if self._usable(gap, reply)}
+        written = {gap: step_of(reply.step) for gap, reply in replies if self._usable(gap, reply)}
         verdicts = inquiry.referee.rule([gap.submission(text) for gap, text in written.items()])
         for (gap, text), verdict in zip(written.items(), verdicts, strict=True):
             self._settle(gap, text, verdict)

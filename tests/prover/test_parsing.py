@@ -5,7 +5,7 @@ import dspy
 import pytest
 
 from evolution.models.adapter import Miss
-from evolution.prover.bridge import cut
+from evolution.prover.bridge import MOST_ATOMS, cut
 from evolution.prover.claims import denies
 from evolution.prover.explorer import ranked
 from evolution.prover.verifier import Judgement, judgement
@@ -28,6 +28,11 @@ from evolution.prover.verifier import Judgement, judgement
 )
 def test_a_draft_is_cut_into_atoms(draft, atoms):
     assert cut(draft) == atoms
+
+
+def test_a_very_long_draft_is_grouped_and_loses_nothing():
+    draft = "\n".join(f"Line {number}." for number in range(500))
+    assert len(cut(draft)) <= MOST_ATOMS and "\n".join(cut(draft)) == draft
 
 
 @pytest.mark.parametrize(

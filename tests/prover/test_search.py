@@ -3,6 +3,7 @@ from chat_server import Fault, Say
 
 from evolution.errors import Failure, InputError
 from evolution.models.engine import metered
+from evolution.prover.presets import PRESETS
 
 PROBLEM = (
     "Ivy picks 28 pears and 15 plums. She drops 6 fruits and sells the rest at 3 dollars each. What does she earn?"
@@ -51,6 +52,17 @@ def test_a_revision_hears_the_checker_and_advice_for_its_category(rig):
     assert run.solve(PROBLEM).outcome == "verified"
     revision = run.asked("microkernel")[1]
     assert "41" in revision.attempt and "43" in revision.feedback and "Redo the calculation" in revision.feedback
+
+
+def test_a_revision_that_copies_the_request_is_read_for_its_attempt(rig):
+    echo = f"Problem: {PROBLEM}\nAttempt: {PICKS}\nFeedback: 28 + 15 is 43, not 45."
+    assert rig(bridge=SLIPPED, microkernel=[SLIP, echo]).solve(PROBLEM).steps[0].text == PICKS
+
+
+def test_a_gap_at_the_depth_limit_gets_all_of_the_preset_s_attempts(rig):
+    shallow = PRESETS["thorough"].model_copy(update={"bridges": 1, "depth": 0})
+    result = rig(preset=shallow, bridge=SLIPPED, microkernel=SLIP, explorer=Say("1. coun", "length")).solve(PROBLEM)
+    assert (result.outcome, kinds(result).count("gap failed"), result.misses) == ("unsolved", 5, 4)
 
 
 def test_later_attempts_take_fresh_samples_and_the_most_coherent_untried_technique(rig):
@@ -134,13 +146,13 @@ def test_a_second_run_repeats_no_call_and_counts_the_same_tokens(rig):
 @BOTH
 @pytest.mark.parametrize(("limits", "budget"), [({"max_calls": 1}, None), ({}, 10)])
 @pytest.mark.parametrize(
-    ("draft", "outcome", "answer"), [(RIGHT, "unverified", "111 dollars"), (SLIPPED, "unsolved", "117")]
+    ("draft", "outcome", "answer"), [(RIGHT, "unverified", "111 dollars"), (SLIPPED, "unsolved", "117 dollars")]
 )
 def test_the_end_of_a_budget_returns_the_best_so_far(rig, search, limits, budget, draft, outcome, answer):
     run = rig(search=search, bridge=draft, limits=limits)
     result = run.solve(PROBLEM, token_budget=budget)
     assert (result.outcome, result.answer, result.out_of_budget) == (outcome, answer, True)
-    assert len(run.chats) == 1
+    assert len(run.chats) - len(run.asked("probe")) == 1
 
 
 @BOTH

@@ -52,6 +52,12 @@ def test_a_gap_is_not_filled_by_just_any_true_statement(rig, probe):
     assert (result.outcome, result.gaps_filled) == ("unsolved", 0)
 
 
+@pytest.mark.parametrize(("number", "outcome"), [(13, "unverified"), (14, "unsolved")])
+def test_with_no_judge_a_bare_number_fills_a_gap_only_if_the_checkers_found_it(rig, number, outcome):
+    run = rig(bridge="1. He owns 9 + 4 = 15 cars.\n2. He keeps 15 - 2 = 13 cars.", microkernel=f"{number}", probe="Yes")
+    assert run.solve(PROBLEM).outcome == outcome
+
+
 @BOTH
 def test_an_assumption_in_the_preamble_is_checked_like_any_step(rig, search):
     assumption = "We take it that he gives nothing away."
@@ -149,6 +155,13 @@ def test_no_false_claim_is_verified_by_a_verifier_that_accepts_everything(rig, s
     run = rig(search=search, probe="Yes", bridge="1. 1 + 1 = 2\n2. 2 * 2 = 4")
     outcomes = {run.solve(claim.problem).outcome for claim in builtin("false_claims")}
     assert "unverified" in outcomes and outcomes <= {"unverified", "refuted"}
+
+
+def test_the_denial_of_a_bare_statement_does_not_verify_it(rig):
+    assert (
+        rig(bridge="9 is odd and not prime, so the claim is false.").solve("Odd numbers are prime.").outcome
+        == "refuted"
+    )
 
 
 def test_an_unqualified_verifier_refutes_nothing_either(rig):
