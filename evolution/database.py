@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from filelock import FileLock
 
@@ -13,8 +13,9 @@ from evolution.errors import Failure
 
 
 class Database:
-    """Subclasses give `SCHEMA` and its `FORMAT` version. With no path, the database lives in memory."""
+    """Subclasses give a `FILE` name, a `SCHEMA` and its `FORMAT`. With no path, the database lives in memory."""
 
+    FILE: str
     SCHEMA: str
     FORMAT: int
 
@@ -29,6 +30,12 @@ class Database:
             # Switching a new file to write-ahead logging does not wait for other processes that do the same.
             with FileLock(path.with_suffix(".lock")):
                 self._connect(str(path))
+
+    @classmethod
+    def of(cls, home: Path, *, create: bool = False) -> Self:
+        """The one in this home. Merely looking leaves no file behind."""
+        path = home / cls.FILE
+        return cls(path if create or path.exists() else None)
 
     def _connect(self, address: str) -> None:
         self._db = sqlite3.connect(address, timeout=60, isolation_level=None, check_same_thread=False)
@@ -54,6 +61,12 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

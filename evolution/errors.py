@@ -20,6 +20,12 @@ class InputError(EvolutionError, ValueError):
     exit_code = 2
 
 
+class Refused(EvolutionError):
+    """A promotion that the evidence does not allow."""
+
+    exit_code = 3
+
+
 class OutOfBudget(EvolutionError):
     """The next call would pass a limit."""
 

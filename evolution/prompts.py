@@ -1,5 +1,6 @@
 """The text that evolves: for each predictor of a DSPy module, its instructions and its demos."""
 
+from functools import cached_property
 from typing import Any, Self
 
 from pydantic import Field
@@ -29,7 +30,7 @@ class PromptSet(Record):
 
     predictors: dict[str, Prompt]
 
-    @property
+    @cached_property
     def hash(self) -> str:
         return digest(self)
 

@@ -8,7 +8,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError
 
 from evolution.errors import InputError
-from evolution.models.backends import EMBEDDED, connect, is_local
+from evolution.gate.sequential import MIN_GAIN
+from evolution.models.backends import EMBEDDED, LOCAL_WINDOW, connect, is_local
 from evolution.models.budget import Limits
 from evolution.models.calls import Backend
 from evolution.records import Record, first_fault
@@ -19,8 +20,8 @@ FILE = Path("evolve.toml")
 class Margins(Record):
     """What a candidate must gain, and how far it may fall behind on everything else."""
 
-    min_gain: float | None = Field(None, gt=0, lt=1)
-    """The gate gives up once a gain of this size is ruled out. None leaves it to the test."""
+    min_gain: float = Field(MIN_GAIN, gt=0, lt=1)
+    """The gate may give up once a gain of this size is ruled out."""
     solve_rate: float = Field(0.05, ge=0, le=1)
     false_accepts: float = Field(0.05, ge=0, le=1)
     token_ratio: float = Field(2.0, gt=0)
@@ -37,6 +38,7 @@ class Settings(Record):
     reflection_model: str | None = None
     api_base: str | None = Field(None, pattern="^https?://")
     reflection_api_base: str | None = Field(None, pattern="^https?://")
+    reflection_window: int | None = Field(None, ge=1024)
     optimizer: Literal["gepa", "miprov2"] | None = None
     effort: Literal["quick", "full"] | None = None
     domain: Literal["math", "physics"] = "math"
@@ -78,6 +80,10 @@ class Settings(Record):
     @property
     def workers(self) -> int:
         return self.concurrency or (1 if self.local else 8)
+
+    @property
+    def window(self) -> int:
+        return self.reflection_window or (LOCAL_WINDOW if is_local(self.reflection_model or self.model) else 8192)
 
     def connect(self, *, reflection: bool = False) -> dict[str, Backend]:
         """The back end of each role. One provider's key is never sent to the server named for another."""

@@ -30,7 +30,7 @@ def planted_faults(problems: Iterable[Problem], seed: int = 0) -> list[Solution]
     for problem in problems:
         rng = Random(digest(seed, problem.id))
         # Leaving out the problems that admit no fault keeps their wording from marking a solution as sound.
-        if fault := next(_faults(problem, rng), None):
+        if fault := next(faults(problem, rng), None):
             flawed = not flawed if len(solutions) % 2 else rng.random() < 0.5
             first_error, steps = fault if flawed else (None, problem.steps)
             solutions.append(
@@ -46,7 +46,7 @@ def planted_faults(problems: Iterable[Problem], seed: int = 0) -> list[Solution]
     return solutions
 
 
-def _faults(problem: Problem, rng: Random) -> Iterator[tuple[int, tuple[str, ...]]]:
+def faults(problem: Problem, rng: Random) -> Iterator[tuple[int, tuple[str, ...]]]:
     """Flawed versions of the steps with the place of the fault, in a random order."""
     found = {index: match for index, step in enumerate(problem.steps) if (match := _calculation(step))}
     slip = rng.random() < _SHARE_OF_SLIPS

@@ -4,6 +4,7 @@ from evolution.errors import Failure
 from evolution.models.calls import Ask, Backend, Identity, Reply
 
 EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+LOCAL_WINDOW = 4096
 
 
 def is_local(name: str) -> bool:
@@ -14,7 +15,7 @@ def connect(name: str, *, api_base: str | None, timeout: float) -> Backend:
     if is_local(name):
         from evolution.models.local import LocalBackend
 
-        return LocalBackend(name.removeprefix("local:"), room=1 if "SmolLM2" in name else 4)
+        return LocalBackend(name.removeprefix("local:"), window=LOCAL_WINDOW, room=1 if "SmolLM2" in name else 4)
     from evolution.models.hosted import HostedBackend
 
     return HostedBackend(name, api_base, timeout)

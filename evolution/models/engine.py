@@ -78,6 +78,8 @@ class Engine:
                 raise InputError(f"{backend.identity.name} has no known price. Use --max-tokens, not --max-cost.")
         self.run, self.journal, self.backends, self.concurrency = run, journal, backends, concurrency
         self.budget = Budget(limits, journal.usage(run))
+        self.exhausted: str | None = None
+        """The limit that has refused a call, if one has."""
         self._facts = journal.facts(run)
         self._slots = threading.Semaphore(concurrency)
         self._lock = threading.Lock()
@@ -138,12 +140,14 @@ class Engine:
         key = self.backends[role].identity.key(ask)
         refusal = f"{'limit' if _share.get() == 1 else 'share'}:{key}"
         with self._alone(key):
-            if refusal in self._facts:
-                raise OutOfBudget(self._facts[refusal])
             try:
+                if refusal in self._facts:
+                    raise OutOfBudget(self._facts[refusal])
                 reply = self.journal.reuse(self.run, role, key) or self._pay(role, key, ask)
             except OutOfBudget as error:
                 self._note(refusal, str(error))
+                if _share.get() == 1:
+                    self.exhausted = str(error)
                 raise
             except Failure as error:
                 self._failure = error

@@ -6,6 +6,8 @@ from evolution.database import Database
 from evolution.models.calls import Call, Reply
 from evolution.records import Record
 
+_MINE = "WHERE run = ? AND role = coalesce(?, role)"
+
 
 class Usage(Record):
     """What was paid for. `calls` counts every request sent, failed ones included; `reused` counts free replies."""
@@ -24,6 +26,7 @@ class Usage(Record):
 
 
 class Journal(Database):
+    FILE = "journal.sqlite"
     FORMAT = 1
     SCHEMA = """
         CREATE TABLE calls (key TEXT PRIMARY KEY, call TEXT NOT NULL);
@@ -65,19 +68,18 @@ class Journal(Database):
     def add(self, call: Call) -> None:
         self.sql("INSERT OR IGNORE INTO calls VALUES (?, ?)", call.key, call.model_dump_json())
 
-    def calls(self, run: str) -> Iterator[Call]:
+    def calls(self, run: str, role: str | None = None) -> Iterator[Call]:
         """Every call that a run used, in an order that does not depend on timing."""
-        for (key,) in self.sql("SELECT DISTINCT key FROM uses WHERE run = ? ORDER BY key", run):
+        for (key,) in self.sql(f"SELECT DISTINCT key FROM uses {_MINE} ORDER BY key", run, role):
             yield Call.model_validate_json(self.sql("SELECT call FROM calls WHERE key = ?", key)[0][0])
 
     def usage(self, run: str, role: str | None = None) -> Usage:
-        mine = "WHERE run = ? AND role = coalesce(?, role)"
         [(calls, priced, inputs, outputs, cost, clock)] = self.sql(
             "SELECT count(*), count(cost), total(input_tokens), total(output_tokens), total(cost), max(clock) "
-            f"FROM attempts {mine}",
+            f"FROM attempts {_MINE}",
             *(run, role),
         )
-        [(reused,)] = self.sql(f"SELECT count(*) FROM uses {mine} AND NOT paid", run, role)
+        [(reused,)] = self.sql(f"SELECT count(*) FROM uses {_MINE} AND NOT paid", run, role)
         return Usage(
             calls=calls,
             reused=reused,

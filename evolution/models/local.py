@@ -13,15 +13,13 @@ from evolution.errors import Failure
 from evolution.models import weights, wire
 from evolution.models.calls import Ask, Identity, Reply
 
-WINDOW = 4096
-
 # One request already uses every core, so batching gains nothing, and a single slot keeps its prefix cache warm.
 _slot = threading.Lock()
 
 
 class LocalBackend:
-    def __init__(self, source: str, *, room: int) -> None:
-        self._path = weights.locate(source)
+    def __init__(self, source: str, *, window: int, room: int) -> None:
+        self._path, self._window = weights.locate(source), window
         name = self._path.name if source.endswith(".gguf") else source
         self.identity = Identity(name=f"local:{name}", address=weights.fingerprint(self._path), room=room)
 
@@ -39,7 +37,7 @@ class LocalBackend:
             body |= {"logprobs": True, "top_logprobs": ask.top_logprobs}
         try:
             with _slot:
-                result = _server(self._path).handle_chat_completions(body)
+                result = _server(self._path, self._window).handle_chat_completions(body)
         except RuntimeError as error:
             raise Failure(f"llama.cpp cannot run {self._path}: {error}") from error
         if "choices" in result:
@@ -50,14 +48,14 @@ class LocalBackend:
 
 
 @cache
-def _server(path: Path) -> Any:
+def _server(path: Path, window: int) -> Any:
     # OpenMP's default is to spin for so long that one other busy process slows a call tenfold or more.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
-    params.n_ctx = WINDOW
+    params.n_ctx = window
     params.n_parallel = 1
     params.cache_ram_mib = 2048
     params.slot_prompt_similarity = 0  # Always look for a better prefix in that cache.

@@ -1,0 +1,3 @@
+from evolution.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The commands. This package is the only code that prints or exits; it imports the rest only when a command runs."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from evolution.cli import evidence, evolving, proving, registry
+
+app = typer.Typer(
+    help="Evolve the prompts of a proof search, and promote them only on evidence that anyone can replay.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for group in (evolving, proving, registry, evidence):
+    app.add_typer(group.commands)
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    app(args, prog_name="evolve")
+
+
+def prompt_main() -> None:
+    main(["prompt", *sys.argv[1:]])

@@ -1,0 +1,90 @@
+"""`evolve prompt`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+from evolution.cli.options import Columns, Json, Resume, RoleName, command, exit_code, named_columns
+from evolution.errors import InputError, Refused
+
+if TYPE_CHECKING:
+    from evolution.pipeline.evolving import Evolution
+
+commands = typer.Typer()
+
+
+@command(commands)
+def prompt(
+    role: Literal[RoleName, "all"],
+    data: Annotated[Path | None, Option(help="Your own problems. [default: the built-in set]")] = None,
+    columns: Columns = None,
+    optimizer: Annotated[
+        Literal["gepa", "miprov2"] | None, Option(help="[default: gepa; miprov2 for a local model]")
+    ] = None,
+    reflection_model: Annotated[str | None, Option(help="Writes the new instructions. [default: --model]")] = None,
+    effort: Annotated[
+        Literal["quick", "full"] | None, Option(help="full also runs the whole search. [default: quick if local]")
+    ] = None,
+    calls: Annotated[int | None, Option(help="The optimizer's allowance. [default: by effort]")] = None,
+    items: Annotated[int | None, Option(help="The most holdout items to read. [default: by effort]")] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Gate on items that no earlier attempt was given.")] = False,
+    candidate: Annotated[Path | None, Option(help="Gate this prompt file, with no optimizer.")] = None,
+    promote: Annotated[bool, Option(help="Make the candidate active if it passes.")] = True,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what to expect, and spend nothing.")] = False,
+    resume: Resume = None,
+    json: Json = False,
+    **settings: Any,
+) -> int:
+    """Evolve a role's prompts, gate them on a sealed holdout, and promote them if they pass."""
+    from evolution.cli.output import emit, show
+    from evolution.cli.progress import Progress
+    from evolution.pipeline.evolving import Evolver, in_turn
+    from evolution.report.evolution import forecast_view
+
+    if role == "all" and (resume or candidate):
+        raise InputError("--resume and --candidate take one role. Name it in place of `all`.")
+    options = settings | {"optimizer": optimizer, "reflection_model": reflection_model, "effort": effort}
+    options |= {"data": data, "columns": named_columns(columns), "fresh": fresh, "calls": calls, "items": items}
+    options |= {"candidate": candidate, "promote": promote, "dry_run": dry_run, "resume": resume}
+    outcomes = []
+    for evolver in in_turn(**options) if role == "all" else [Evolver(role, **options)]:
+        if dry_run:
+            forecast = evolver.forecast()
+            emit(forecast) if json else show(forecast_view(forecast))
+            continue
+        with Progress() as progress:
+            evolution = evolver.run(progress)
+        _conclude(evolution, json)
+        outcomes.append(evolution.verdict)
+    return 0 if "promote" in outcomes else exit_code(*outcomes)
+
+
+def _conclude(evolution: "Evolution", json: bool) -> None:
+    from evolution.cli.output import emit, show
+    from evolution.report.evolution import summary, view
+    from evolution.report.text import plain
+
+    manifest, version = evolution.manifest, evolution.version
+    if json:
+        emit(summary(manifest) | {"version": version and version.number, "folder": evolution.folder})
+    else:
+        show([*view(manifest), plain(_next_step(evolution))])
+    if evolution.refusal:
+        raise Refused(evolution.refusal)
+
+
+def _next_step(evolution: "Evolution") -> str:
+    manifest = evolution.manifest
+    if evolution.version:
+        return f"Promoted as version {evolution.version.number}. Undo with: evolve rollback {manifest.role}"
+    if manifest.verdict == "promote":
+        return f"Not active. Promote with: evolve promote {manifest.run}"
+    if manifest.verdict == "reject":
+        return "The prompts in use stay as they are."
+    if manifest.stopped:
+        return f"Go on with a higher limit, without paying again: {evolution.resume_command}"
+    needed = manifest.decision and manifest.decision.items_needed
+    items = len(manifest.pairs) + (needed or len(manifest.pairs))
+    return f"Go on with more items, without paying again: {evolution.resume_command} --items {items}"

@@ -1,0 +1,43 @@
+"""What a candidate's text must satisfy, whatever it scores."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from evolution.optimize.objective import Task
+
+LONGEST_INSTRUCTION = 2000
+
+_RUN = 6
+_QUOTED_SHARE = 0.9
+_PLACEHOLDER = re.compile(r"(?<![\w}^_])\{[A-Za-z_]\w+\}")
+
+
+def quoted(text: str, tasks: Iterable[Task]) -> list[str]:
+    """The ids of the tasks whose problem stands in the text, word for word or nearly."""
+    words = _words(text)
+    joined, runs = f" {' '.join(words)} ", _runs(words)
+    found = []
+    for task in tasks:
+        problem = _words(task.problem)
+        own = _runs(problem)
+        if len(problem) > 2 and (f" {' '.join(problem)} " in joined or len(own & runs) > _QUOTED_SHARE * len(own)):
+            found.append(task.id)
+    return found
+
+
+def lost_placeholders(before: str, after: str) -> list[str]:
+    return sorted(set(_PLACEHOLDER.findall(before)) - set(_PLACEHOLDER.findall(after)))
+
+
+def length_limit(baseline: str) -> int:
+    """A baseline that is already longer than the limit may not grow."""
+    return max(LONGEST_INSTRUCTION, len(baseline))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+|[-+*/^]", unicodedata.normalize("NFKC", text).casefold())
+
+
+def _runs(words: list[str]) -> set[tuple[str, ...]]:
+    return {tuple(words[start : start + _RUN]) for start in range(len(words) - _RUN + 1)}

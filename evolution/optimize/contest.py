@@ -1,0 +1,129 @@
+"""What both optimizers share: the best candidate so far, the race that a newcomer must win, and the allowance."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from evolution.gate.guards import tokens_per_solved
+from evolution.models.engine import Meter
+from evolution.optimize.constraints import length_limit, lost_placeholders, quoted
+from evolution.optimize.evaluator import Evaluator
+from evolution.optimize.objective import Task
+from evolution.optimize.racing import challenge
+from evolution.optimize.summary import Entry, Summary
+from evolution.prompts import PromptSet
+
+FEWEST_ITEMS = 4
+
+
+@dataclass
+class Contest:
+    evaluator: Evaluator
+    train: Sequence[Task]
+    validation: Sequence[Task]
+    meter: Meter
+    allowance: int
+    """Calls for the whole optimization, reflection included."""
+    token_ratio: float
+    window: int
+    """The reflection model's, in tokens."""
+    seed: int
+    calls_per_task: int = 1
+    notes: list[str] = field(default_factory=list)
+    proposals: Counter[str] = field(default_factory=Counter)
+    discarded: int = 0
+
+    def __post_init__(self) -> None:
+        self.best = self.baseline = self.evaluator.objective.baseline
+        self._entries: list[Entry] = []
+        self._offers: dict[str, dict[int, float]] = {}
+        self._best_scores: dict[int, float] = {}
+
+    def open(self) -> None:
+        """Score the baseline, which every candidate is measured against."""
+        rollouts = self.evaluator.rollouts(self.baseline, self.validation)
+        self._best_scores = {position: rollout.grade.score for position, rollout in enumerate(rollouts)}
+        self.offer(self.baseline)
+
+    def affords(self, tasks: int, calls: int = 0) -> bool:
+        return tasks * self.calls_per_task + calls <= self.allowance - self.meter.calls
+
+    def offer(self, prompts: PromptSet) -> dict[int, float]:
+        """Race a candidate against the best so far. Returns the scores measured, by position in the validation set."""
+        if prompts.hash not in self._offers:
+            self._offers[prompts.hash] = self._race(prompts)
+        return self._offers[prompts.hash]
+
+    def estimate(self, prompts: PromptSet) -> float:
+        """A candidate's likely mean, from the items that it shares with the best. It guides a search, nothing more."""
+        own, best = self.offer(prompts), self._best_scores
+        shared = own.keys() & best.keys()
+        return fmean(best.values()) + fmean(own[i] - best[i] for i in shared) if shared else 0.0
+
+    def vet(self, predictor: str, instructions: str | None) -> str | None:
+        """A proposed instruction if it may be scored, or None. None is also what a cut-off proposal comes as."""
+        self.proposals[predictor] += 1
+        before = self.baseline.predictors[predictor].instructions
+        if not instructions:
+            fault = "was cut off or could not be read"
+        elif len(instructions) > length_limit(before):
+            fault = f"has {len(instructions)} characters, over the limit of {length_limit(before)}"
+        elif lost := lost_placeholders(before, instructions):
+            fault = f"drops {', '.join(lost)}"
+        elif ids := quoted(instructions, [*self.train, *self.validation]):
+            fault = f"quotes item {', '.join(ids)}"
+        else:
+            return instructions
+        self.discarded += 1
+        self.notes.append(f"Discarded a proposal for {predictor} that {fault}.")
+        return None
+
+    def summary(self, optimizer: str) -> Summary:
+        idle = [name for name in self.baseline.predictors if not self.proposals[name]]
+        notes = [*self.notes, *(f"No instruction was proposed for {name}: it was never exercised." for name in idle)]
+        return Summary(
+            name=optimizer,
+            allowance=self.allowance,
+            calls=self.meter.calls,
+            proposals=self.proposals.total(),
+            discarded=self.discarded,
+            entries=tuple(self._entries),
+            notes=tuple(dict.fromkeys(notes)),
+        )
+
+    def _race(self, proposed: PromptSet) -> dict[int, float]:
+        evaluator = self.evaluator
+        left = (self.allowance - self.meter.calls) // self.calls_per_task
+        if left < min(FEWEST_ITEMS, len(self.validation)):
+            return {}
+        prompts = evaluator.objective.fit(proposed, lambda: evaluator.rollouts(proposed, self.validation[:left]))
+        if prompts == self.best:
+            return self._best_scores
+        race = challenge(
+            self.best,
+            prompts,
+            self.validation,
+            lambda candidate, task: evaluator.rollout(candidate, task).grade.score,
+            seed=self.seed,
+            budget=left + min(left, len(self._best_scores)),
+            map=evaluator.engine.map,
+            history=[scores for scores in self._offers.values() if scores],
+        )
+        held, own = race.scores
+        won = race.index == 1 and self._lean(prompts, [self.validation[position] for position in own])
+        rival = fmean(held[position] for position in own)
+        self._entries.append(Entry(hash=prompts.hash, items=len(own), score=fmean(own.values()), rival=rival, won=won))
+        self.best, self._best_scores = (prompts, own) if won else (self.best, self._best_scores | held)
+        return own
+
+    def _lean(self, prompts: PromptSet, tasks: Sequence[Task]) -> bool:
+        """Whether a candidate stays within the gate's guard on tokens."""
+        before, after = (
+            tokens_per_solved([rollout.outcome for rollout in self.evaluator.rollouts(side, tasks)])
+            for side in (self.baseline, prompts)
+        )
+        if after > self.token_ratio * before:
+            self.notes.append(f"Passed over {prompts.hash[:12]}: {after / before:.1f} times the tokens a solved item.")
+            return False
+        return True

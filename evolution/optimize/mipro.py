@@ -1,0 +1,139 @@
+"""MIPROv2, with its own bootstrapping, proposer and Bayesian search, and the contest in place of full evaluations."""
+
+import io
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from statistics import fmean
+from typing import Any
+
+import dspy
+from dspy.propose import GroundedProposer
+
+from evolution.errors import halting
+from evolution.models.adapter import Miss
+from evolution.models.engine import sampling
+from evolution.optimize.contest import FEWEST_ITEMS, Contest
+from evolution.optimize.objective import Task
+from evolution.optimize.reflection import REPLY_TOKENS, TEMPERATURE, proposal_number
+from evolution.prompts import PromptSet
+
+MOST_DEMOS = 4
+
+_console = threading.Lock()
+
+# Its log would report inferred scores as if they were measured.
+logging.getLogger("dspy.teleprompt.mipro_optimizer_v2").setLevel(logging.WARNING)
+
+
+def run_mipro(contest: Contest) -> None:
+    objective, engine = contest.evaluator.objective, contest.evaluator.engine
+    sets = min(3 + contest.allowance // 150, 10)
+    # Bootstrapping may try every example for every set, and short demos cost least on every later call.
+    count = max(contest.allowance // (4 * (sets - 2) * contest.calls_per_task), 2)
+    train = sorted(contest.train[: 3 * count], key=_size)[:count]
+    demos = _affordable_demos(contest, train)
+
+    def metric(example: Any, prediction: Any, trace: Any = None) -> bool:
+        with halting():
+            return objective.grade(example.task, prediction, contest.baseline).succeeded
+
+    optimizer = _RacingMIPRO(
+        contest,
+        metric=metric,
+        prompt_model=engine.lm("reflection").copy(max_tokens=REPLY_TOKENS),
+        task_model=engine.lm("task"),
+        max_bootstrapped_demos=demos,
+        max_labeled_demos=demos,
+        auto=None,
+        num_candidates=sets,
+        max_errors=contest.allowance,
+        init_temperature=TEMPERATURE,
+        track_stats=False,
+        seed=contest.seed,
+    )
+    examples = [dspy.Example(**(task.demo | task.inputs), task=task).with_inputs(*task.inputs) for task in train]
+    student = contest.baseline.apply(objective.module())
+    trials = max(contest.allowance // 12, 3)
+    optimizer.compile(student, trainset=examples, valset=list(contest.validation), num_trials=trials, minibatch=False)
+
+
+class _RacingMIPRO(dspy.MIPROv2):
+    def __init__(self, contest: Contest, **options: Any) -> None:
+        super().__init__(**options)
+        self._contest = contest
+
+    def _bootstrap_fewshot_examples(self, *args: Any, **options: Any) -> Any:
+        with _hushed():
+            return super()._bootstrap_fewshot_examples(*args, **options)
+
+    def _propose_instructions(self, program: Any, trainset: Any, demo_sets: Any, *_: Any, **options: Any) -> Any:
+        """The stock step pays for a first proposal and then overwrites it, and quotes source code in its prompts."""
+        proposer = _VettedProposer(
+            self._contest,
+            prompt_model=self.prompt_model,
+            program=program,
+            trainset=trainset,
+            use_dataset_summary=False,
+            program_aware=False,
+            use_instruct_history=False,
+            set_history_randomly=False,
+            rng=self.rng,
+            init_temperature=self.init_temperature,
+        )
+        proposed = proposer.propose_instructions_for_program(
+            trainset, program, demo_sets, trial_logs={}, N=options["num_instruct_candidates"] - 2
+        )
+        return {
+            index: list(dict.fromkeys([predictor.signature.instructions, *filter(None, proposed[index])]))
+            for index, predictor in enumerate(program.predictors())
+        }
+
+    def _optimize_prompt_parameters(self, program: Any, instructions: Any, demo_sets: Any, _: Any, *rest: Any) -> Any:
+        contest = self._contest
+        # The sampler's first trials are random. Each set of demos under the baseline's words is a likelier start.
+        for demos in list(zip(*demo_sets.values(), strict=True))[1:]:
+            trial = program.deepcopy()
+            for predictor, chosen in zip(trial.predictors(), demos, strict=True):
+                predictor.demos = chosen
+            contest.offer(PromptSet.of(trial))
+
+        def evaluate(candidate: Any, **_: Any) -> Any:
+            with halting():
+                return dspy.Prediction(score=contest.estimate(PromptSet.of(candidate)))
+
+        if contest.affords(FEWEST_ITEMS):
+            super()._optimize_prompt_parameters(program, instructions, demo_sets, evaluate, *rest)
+
+
+class _VettedProposer(GroundedProposer):
+    def __init__(self, contest: Contest, **options: Any) -> None:
+        super().__init__(**options)
+        self._contest = contest
+
+    def propose_instruction_for_predictor(self, *, program: Any, pred_i: int, **options: Any) -> str | None:
+        try:
+            with sampling(proposal_number(self._contest)):
+                proposal = super().propose_instruction_for_predictor(program=program, pred_i=pred_i, **options)
+        except Miss:
+            proposal = None
+        return self._contest.vet(program.named_predictors()[pred_i][0], proposal)
+
+
+def _size(task: Task) -> int:
+    return sum(map(len, (task.inputs | task.demo).values()))
+
+
+def _affordable_demos(contest: Contest, train: list[Task]) -> int:
+    """As many demos as the guard on tokens would allow a candidate that solves a tenth more."""
+    call = fmean(len(p.text) for p in contest.baseline.predictors.values()) + fmean(map(_size, contest.validation))
+    room = call * (1.1 * contest.token_ratio - 1)
+    return min(max(int(room / fmean(map(_size, train))), 1), MOST_DEMOS)
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """DSPy's bootstrapping prints, draws progress bars, and logs each miss as an error."""
+    with _console, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        yield

@@ -1,0 +1,84 @@
+"""What an optimizer needs to know: a module, its tasks, and how a reply is graded."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from evolution.gate.guards import Outcome
+from evolution.prompts import PromptSet
+from evolution.records import Record
+
+
+class Task(Record):
+    id: str
+    problem: str
+    """Tasks that share a problem count as one, and no prompt may quote a holdout's."""
+    inputs: dict[str, str]
+    reference: str
+    demo: dict[str, str] = Field(default_factory=dict)
+    """The fields that, with the inputs, make this task a worked example."""
+    final: bool = True
+    """Whether getting it right solves the problem, and so counts towards the solve rate."""
+
+
+class Grade(Record):
+    score: float
+    feedback: str
+    blame: str | None = None
+    """The predictor at fault, if it is not the last that ran."""
+    focus: str = ""
+    """The failing step, which survives any cut that is made to fit a reflection's window."""
+    solved: bool | None = None
+    """Where that is not the same as a full score."""
+    false_accept: bool = False
+
+    @property
+    def succeeded(self) -> bool:
+        return self.score == 1 if self.solved is None else self.solved
+
+
+@dataclass(frozen=True)
+class Invocation:
+    predictor: str
+    inputs: dict[str, str]
+    output: str
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """One prompt on one task. `prediction` is None after a reply that was cut off or could not be read."""
+
+    task: Task
+    grade: Grade
+    prediction: Any
+    tokens: int
+    trace: tuple[Invocation, ...]
+
+    @property
+    def outcome(self) -> Outcome:
+        grade = self.grade
+        return Outcome(score=grade.score, solved=grade.succeeded, false_accept=grade.false_accept, tokens=self.tokens)
+
+    @property
+    def culprit(self) -> str | None:
+        if self.grade.score == 1 or not self.trace:
+            return None
+        return self.grade.blame or self.trace[-1].predictor
+
+
+class Objective(ABC):
+    baseline: PromptSet
+
+    @abstractmethod
+    def module(self) -> Any:
+        """A fresh DSPy module, to which prompts are applied."""
+
+    @abstractmethod
+    def grade(self, task: Task, prediction: Any, prompts: PromptSet) -> Grade: ...
+
+    def fit(self, prompts: PromptSet, rollouts: Callable[[], Sequence[Rollout]]) -> PromptSet:
+        """Set any part of the prompts that is fitted rather than written. `rollouts` runs them on validation tasks."""
+        return prompts

@@ -1,0 +1,71 @@
+"""Asks the reflection model for a better instruction, showing it where the present one failed."""
+
+from collections.abc import Sequence
+
+import dspy
+
+from evolution.models.adapter import Miss
+from evolution.models.engine import sampling
+from evolution.optimize.constraints import length_limit
+from evolution.optimize.contest import Contest
+from evolution.optimize.objective import Rollout
+
+REPLY_TOKENS = 224
+TEMPERATURE = 0.7
+
+_CHARACTERS_PER_TOKEN = 2  # Low, because digits and LaTeX take many tokens.
+_CUT = "\n[...]\n"
+_BRIEF = """You improve the instruction that an assistant is given. You see its current instruction, and examples of \
+its replies with feedback. Write a new instruction that would prevent the mistakes and keep what works. State general \
+rules: do not solve or quote the examples. Keep any {{placeholder}}. Every word is paid for on every call, so use a \
+few sentences, and never more than {limit} characters. Reply with the new instruction only."""
+
+
+def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Sequence[Rollout]) -> str | None:
+    """A new instruction, or None if the proposal was discarded."""
+    engine = contest.evaluator.engine
+    brief = _BRIEF.format(limit=length_limit(contest.baseline.predictors[predictor].instructions))
+    reply_room = REPLY_TOKENS * engine.backends["reflection"].identity.room
+    room = max((contest.window - reply_room) * _CHARACTERS_PER_TOKEN - len(brief) - len(instructions), 1000) // len(
+        rollouts
+    )
+    examples = []
+    for rollout in rollouts:
+        whole = _example(rollout, predictor)
+        examples.append(shorten(whole, room, rollout.grade.focus))
+        if len(whole) > room:
+            contest.notes.append(f"Cut the trace of item {rollout.task.id} to fit the reflection window.")
+    proposer = dspy.Predict(
+        dspy.Signature("examples, current_instruction -> new_instruction", brief),
+        max_tokens=REPLY_TOKENS,
+        temperature=TEMPERATURE,
+    )
+    try:
+        with dspy.context(lm=engine.lm("reflection")), sampling(proposal_number(contest)):
+            proposal = proposer(examples="\n\n".join(examples), current_instruction=instructions).new_instruction
+    except Miss:
+        proposal = None
+    return contest.vet(predictor, proposal)
+
+
+def proposal_number(contest: Contest) -> int:
+    """A sample number of its own for each proposal of each seed."""
+    return contest.seed * 10_000 + contest.proposals.total()
+
+
+def shorten(text: str, room: int, focus: str) -> str:
+    """The text within `room` characters: its start, what surrounds `focus`, and its end."""
+    if len(text) <= room:
+        return text
+    part = (room - 2 * len(_CUT)) // 3
+    found = text.find(focus) if focus else -1
+    start = len(text) // 2 if found < 0 else found - max(part - len(focus), 0) // 2
+    start = min(max(start, part), len(text) - 2 * part)
+    return _CUT.join([text[:part], text[start : start + part], text[-part:]])
+
+
+def _example(rollout: Rollout, predictor: str) -> str:
+    call = [invocation for invocation in rollout.trace if invocation.predictor == predictor][-1]
+    feedback = rollout.grade.feedback if rollout.culprit == predictor else "This reply is fine."
+    fields = {**call.inputs, "reply": call.output, "feedback on the reply": feedback}
+    return "\n".join(f"{name.capitalize()}: {text}" for name, text in fields.items())

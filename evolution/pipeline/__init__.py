@@ -1,0 +1,1 @@
+"""The product's jobs, from settings to stored evidence. `line` is the heart of it."""

@@ -1,0 +1,90 @@
+"""Draw an evolution's tasks from its rows, minding what the ledger says of the holdout."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from evolution.data import Problem, builtin, problem_key, split
+from evolution.errors import InputError
+from evolution.gate.ledger import Ledger
+from evolution.optimize.objective import Task
+from evolution.records import digest
+from evolution.settings import Settings
+from evolution.store.specs import Draw, Plan, Source
+from evolution.targets.target import RoleTarget
+
+MOST_BATCHES = 200
+VALIDATION_SHARE = 1 / 5
+"""Of the optimizer's allowance: what it costs to score one candidate on every validation task."""
+
+
+class Deck:
+    """A target's rows, split by their content and shuffled by the seed."""
+
+    def __init__(self, target: RoleTarget, source: Source, settings: Settings) -> None:
+        self._target, self._source, self._settings = target, source, settings
+        path = source.path and Path(source.path)
+        self._splits = split(target.read(path, source.columns) if path else target.generate(settings.domain, 0))
+        self._name = f"{target.role}/{settings.domain}"
+        with Ledger.of(settings.home) as ledger:
+            self._attempts, self._closed = ledger.attempts(self._name), ledger.retired()
+        if source.fresh:
+            self._closed |= self._attempts.keys()
+
+    def sample(self) -> tuple[Task, ...]:
+        """A few tasks, to judge their size by."""
+        return self._take("training", self._shuffled(self._splits.train), 20)
+
+    def draw(self, plan: Plan) -> Draw:
+        tasks = plan.calls // self._target.calls_per_task
+        validation = max(int(tasks * VALIDATION_SHARE), 4)
+        pool = {problem_key(row.problem) for row in self._splits.holdout} - self._closed
+        return Draw(
+            train=self._take("training", self._shuffled(self._splits.train), max(tasks, 4)),
+            validation=self._take("validation", self._shuffled(self._splits.validation), validation),
+            holdout=self._take("holdout", self._holdout(), plan.items, self._closed),
+            searches=tuple(islice(self._searches(), plan.searches)),
+            earlier_attempts=max((self._attempts.get(key, 0) for key in pool), default=0),
+        )
+
+    def extend(self, draw: Draw, items: int) -> Draw:
+        """More holdout items after those already drawn, whose order stays. None shares a problem with any task."""
+        taken = {problem_key(task.problem) for task in (*draw.train, *draw.validation, *draw.holdout)}
+        # An item that has judged another attempt since would tie this one to a larger share of the risk.
+        later = {key for key, attempt in self._attempts.items() if attempt > draw.earlier_attempts + 1}
+        more = islice(self._tasks(self._holdout(), taken | later | self._closed), items - len(draw.holdout))
+        return draw.model_copy(update={"holdout": (*draw.holdout, *more)})
+
+    def _shuffled(self, rows: Iterable[Any]) -> list[Any]:
+        return sorted(rows, key=lambda row: digest(self._settings.seed, row.id))
+
+    def _holdout(self) -> Iterator[Any]:
+        """The rows at hand, and then, from a built-in set, as many new ones as are needed."""
+        batches = range(1, 1 if self._source.path else MOST_BATCHES)
+        later = (split(self._target.generate(self._settings.domain, batch)).holdout for batch in batches)
+        return chain.from_iterable(map(self._shuffled, chain([self._splits.holdout], later)))
+
+    def _searches(self) -> Iterator[Problem]:
+        """Labelled solutions have no reference answers, so a verifier is tried on the built-in problems."""
+        rows = self._splits.holdout
+        if not isinstance(rows[0], Problem):
+            rows = split(builtin(self._settings.domain)).holdout
+        return (row for row in self._shuffled(rows) if row.answer and problem_key(row.problem) not in self._closed)
+
+    def _tasks(self, rows: Iterable[Any], closed: Collection[str]) -> Iterator[Task]:
+        """One task a problem, since tasks that share one are not separate evidence."""
+        seen = set(closed)
+        for row in rows:
+            if (key := problem_key(row.problem)) not in seen and (task := self._target.task(row)):
+                seen.add(key)
+                yield task
+
+    def _take(self, part: str, rows: Iterable[Any], count: int, closed: Collection[str] = ()) -> tuple[Task, ...]:
+        if tasks := tuple(islice(self._tasks(rows, closed), count)):
+            return tasks
+        used = " that no report or, with --fresh, no gate has used" if closed else ""
+        raise InputError(
+            f"{self._source.path} gives the {self._target.role} no {part} task{used}. It needs rows with "
+            f"{self._target.needs}, and enough of them for three splits: 100 or more is a good start."
+        )

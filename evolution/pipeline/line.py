@@ -1,0 +1,112 @@
+"""The line: optimize, constrain, gate. Its findings depend only on the spec and on what the journal holds."""
+
+from collections.abc import Callable
+
+from evolution.checks import Checker
+from evolution.errors import EvolutionError, Failure, OutOfBudget, surfacing
+from evolution.gate import guards
+from evolution.gate.guards import Check
+from evolution.gate.sequential import attempt_alpha
+from evolution.models.engine import Engine, metered
+from evolution.optimize.constraints import lost_placeholders, quoted
+from evolution.optimize.contest import Contest
+from evolution.optimize.evaluator import Evaluator
+from evolution.optimize.summary import Summary
+from evolution.pipeline.trial import Trial
+from evolution.pipeline.watcher import Watcher
+from evolution.prompts import PromptSet
+from evolution.store.manifest import Findings
+from evolution.store.specs import EvolveSpec
+from evolution.targets.roles import TARGETS
+
+OPTIMIZER_SHARE = 0.5
+"""Of the limits on tokens, money and time. The rest is kept for the gate."""
+
+
+def run_line(spec: EvolveSpec, engine: Engine, claim: Callable[[], int], watcher: Watcher) -> Findings:
+    """`claim` enters this attempt in the holdout's ledger, and returns its number."""
+    target = TARGETS[spec.role](spec.prompts, Checker(engine.remember))
+    evaluator, baseline = Evaluator(target, engine), target.baseline
+
+    watcher.stage(f"optimizing with {spec.plan.optimizer}")
+    candidate, summary = _optimize(spec, evaluator)
+
+    checks = _constrain(spec, baseline, candidate)
+    if guards.verdict(checks) == "reject":
+        return Findings(baseline=baseline, optimizer=summary, candidate=candidate, checks=checks, verdict="reject")
+
+    watcher.stage("gating on the holdout")
+    attempt = int(engine.remember("attempt", lambda: str(claim())))
+    trial = Trial(target, evaluator, candidate, spec.settings.gate.role)
+    checks += trial.test(spec.draw.holdout, attempt_alpha(attempt))
+
+    if spec.plan.effort == "full" and guards.verdict(checks) == "promote":
+        watcher.stage("running the whole search with both prompts")
+        checks += trial.search(spec.draw.searches)
+
+    return Findings(
+        baseline=baseline,
+        optimizer=summary,
+        candidate=candidate,
+        attempt=attempt,
+        pairs=trial.pairs,
+        decision=trial.decision,
+        searches=trial.searches,
+        checks=checks,
+        stopped=trial.stopped,
+        verdict=guards.verdict(checks),
+    )
+
+
+def _optimize(spec: EvolveSpec, evaluator: Evaluator) -> tuple[PromptSet, Summary]:
+    """The optimizer is given the training and validation tasks, and no way to the holdout."""
+    name, settings = spec.plan.optimizer, spec.settings
+    if spec.candidate is not None:
+        return spec.candidate, Summary(name=name, allowance=0, calls=0)
+    with metered() as meter, evaluator.engine.within(OPTIMIZER_SHARE):
+        contest = Contest(
+            evaluator=evaluator,
+            train=spec.draw.train,
+            validation=spec.draw.validation,
+            meter=meter,
+            allowance=spec.plan.calls,
+            token_ratio=settings.gate.role.token_ratio,
+            window=settings.window,
+            seed=settings.seed,
+            calls_per_task=TARGETS[spec.role].calls_per_task,
+        )
+        try:
+            with surfacing():
+                contest.open()
+                _optimizer(name)(contest)
+        except OutOfBudget:
+            contest.notes.append("The optimizer stopped early, having used its share of the limits.")
+        except EvolutionError:
+            raise
+        except Exception as error:
+            raise Failure(f"{name} failed: {error!r}") from error
+    return contest.best, contest.summary(name)
+
+
+def _optimizer(name: str) -> Callable[[Contest], None]:
+    """Each takes a moment to import, so only the one that runs is loaded."""
+    if name == "gepa":
+        from evolution.optimize.gepa import run_gepa
+
+        return run_gepa
+    from evolution.optimize.mipro import run_mipro
+
+    return run_mipro
+
+
+def _constrain(spec: EvolveSpec, baseline: PromptSet, candidate: PromptSet) -> list[Check]:
+    lost = [
+        placeholder
+        for name, prompt in baseline.predictors.items()
+        for placeholder in lost_placeholders(prompt.instructions, candidate.predictors[name].instructions)
+    ]
+    return [
+        guards.rule("differs from the baseline", ["no change"] if candidate == baseline else []),
+        guards.rule("keeps its placeholders", lost),
+        guards.rule("quotes no holdout item", quoted(candidate.text, spec.draw.holdout)),
+    ]

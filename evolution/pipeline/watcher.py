@@ -1,0 +1,17 @@
+"""How a job tells its caller what it is doing. Nothing here may steer the job."""
+
+from evolution.models.budget import Budget
+from evolution.prover.results import Event
+
+
+class Watcher:
+    """Ignores everything. The command line's progress display is a subclass."""
+
+    def started(self, run: str, budget: Budget, most_calls: int | None) -> None:
+        pass
+
+    def stage(self, name: str) -> None:
+        pass
+
+    def event(self, event: Event) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""Views of records for people. Nothing here prints: the command line does."""

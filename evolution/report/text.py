@@ -1,0 +1,53 @@
+"""Small pieces that every terminal view uses."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOURS = {
+    **dict.fromkeys(("promote", "pass", "verified", "refuted", "anchor"), "green"),
+    **dict.fromkeys(("reject", "fail", "flawed", "unsolved", "gap"), "red"),
+}
+
+
+def inert(text: str) -> str:
+    """Text from users and models, with whatever a terminal would obey spelt out instead."""
+    return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(inert(text), style=style)
+
+
+def status(word: str) -> Text:
+    return Text(word, style=f"bold {_COLOURS.get(word, 'yellow')}")
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for header in headers:
+        grid.add_column(header, overflow="fold")
+    for row in rows:
+        grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    return grid
+
+
+def points(value: float) -> str:
+    return f"{100 * value:+.1f}"
+
+
+def span(interval: tuple[float, float]) -> str:
+    return f"{points(interval[0])} to {points(interval[1])}"
+
+
+def share(mean: float, interval: tuple[float, float]) -> str:
+    return f"{mean:.1%} ({interval[0]:.1%} to {interval[1]:.1%})"
+
+
+def spending(calls: int, tokens: int, cost: float | None, seconds: float) -> str:
+    money = "cost unknown" if cost is None else f"${cost:.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
+    return f"{calls:,} calls, {tokens:,} tokens, {money}, {seconds / 60:.1f} min"

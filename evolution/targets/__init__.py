@@ -1,0 +1,1 @@
+"""Text that can evolve, with its data and its metric."""

@@ -1,0 +1,78 @@
+"""The verifier's tasks: labelled steps. Truth comes from the labels, never from the verifier that is evolving."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from evolution.data import Solution, builtin, planted_faults, read_solutions
+from evolution.data.rows import Domain
+from evolution.models.adapter import Miss
+from evolution.optimize.objective import Grade, Rollout, Task
+from evolution.prompts import PromptSet
+from evolution.prover.presets import PRESETS
+from evolution.prover.verifier import Judgement, Verifier, judgement, step_inputs
+from evolution.records import digest
+from evolution.targets.target import RoleTarget
+
+SOUND, FLAWED = "Yes", "No"
+
+
+class VerifierTarget(RoleTarget):
+    role = "verifier"
+    needs = "labelled steps that exact checks cannot decide"
+    guards_false_accepts = True
+
+    def module(self) -> Any:
+        return Verifier()
+
+    def read(self, path: Path, columns: Mapping[str, str] | None) -> Sequence[Solution]:
+        return read_solutions(path, columns)
+
+    def generate(self, domain: Domain, batch: int) -> Sequence[Solution]:
+        return planted_faults(builtin(domain, batch))
+
+    def task(self, row: Solution) -> Task | None:
+        """The first wrong step, or any step of a sound solution. A search shows the model no step that is decided."""
+        if not row.labelled:
+            return None
+        sound = row.first_error is None
+        place = Random(digest(row.steps)).randrange(len(row.steps)) if row.first_error is None else row.first_error
+        if self.checker.steps(row.problem, row.steps[: place + 1])[place].status in ("proved", "refuted"):
+            return None
+        inputs = step_inputs(row.problem, row.steps[:place], row.steps[place], last=place == len(row.steps) - 1)
+        label = SOUND if sound else FLAWED
+        return Task(id=row.id, problem=row.problem, inputs=inputs, reference=label, demo={"verdict": label})
+
+    def grade(self, task: Task, prediction: Any, prompts: PromptSet) -> Grade:
+        if (judged := _read(prediction)) is None:
+            return Grade(score=0, feedback='The reply must open with one verdict: "Yes" or "No".')
+        accepted = judged.confidence(prompts.predictors["judge"].threshold) >= PRESETS["default"].accept
+        if accepted == (task.reference == SOUND):
+            return Grade(score=1, feedback="Right.")
+        feedback = "The step is wrong, but was accepted." if accepted else "The step is sound, but was not accepted."
+        return Grade(score=0, feedback=feedback, focus=task.inputs["step"], false_accept=accepted)
+
+    def fit(self, prompts: PromptSet, rollouts: Callable[[], Sequence[Rollout]]) -> PromptSet:
+        """The threshold with the best balanced accuracy; among equals, the strictest."""
+        odds: dict[str, list[float]] = {SOUND: [], FLAWED: []}
+        for rollout in rollouts():
+            if (judged := _read(rollout.prediction)) and judged.from_logprobs:
+                odds[rollout.task.reference].append(judged.probability)
+        sound, flawed = odds[SOUND], odds[FLAWED]
+        cuts = [(low + high) / 2 for low, high in pairwise(sorted({*sound, *flawed}))]
+        if not (sound and flawed and cuts):
+            return prompts
+
+        def separation(cut: float) -> float:
+            return sum(p >= cut for p in sound) / len(sound) - sum(p >= cut for p in flawed) / len(flawed)
+
+        return prompts.changed("judge", threshold=max(reversed(cuts), key=separation))
+
+
+def _read(prediction: Any) -> Judgement | None:
+    try:
+        return None if prediction is None else judgement(prediction)
+    except Miss:
+        return None
