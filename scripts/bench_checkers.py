@@ -1,6 +1,6 @@
 """Score the exact checkers on public data: `python scripts/bench_checkers.py DATA_FOLDER`.
 
-The checkers were developed on the even-numbered rows, so the odd ones are reported apart as unseen.
+The checkers were developed on the even-numbered rows, so the odd ones are reported apart.
 """
 
 import argparse
@@ -22,7 +22,7 @@ SOLUTIONS = [
     "processbench/math.json",
     "mr_gsm8k/processed_test.json",
 ]
-HALVES = {"even": slice(0, None, 2), "odd": slice(1, None, 2)}
+PARTS = {"even": slice(0, None, 2), "odd": slice(1, None, 2), "all": slice(None)}
 
 
 def read(path: Path) -> list[Row]:
@@ -42,18 +42,16 @@ def cpu_seconds() -> float:
     return sum(os.times()[:4]) + ticks / os.sysconf("SC_CLK_TCK")
 
 
-def score_steps(rows: list[Row]) -> str:
-    checker, started = Checker(), cpu_seconds()
-    found = []
-    for row in rows:
-        checks = checker.steps(row.get("problem") or row["input"], row["steps"])
-        found.append(next((i for i, check in enumerate(checks) if check.status == "refuted"), None))
-    speed = len(rows) / (cpu_seconds() - started)
-    pairs = list(zip(found, map(first_error, rows), strict=True))
+def first_refuted(row: Row) -> int | None:
+    checks = Checker().steps(row.get("problem") or row["input"], row["steps"])
+    return next((i for i, check in enumerate(checks) if check.status == "refuted"), None)
+
+
+def score_steps(pairs: list[tuple[int | None, int | None]]) -> str:
     hits = [guess == label for guess, label in pairs if label is not None]
     alarms = [guess is not None for guess, label in pairs if label is None]
     f1 = 100 * harmonic_mean([mean(hits), 1 - mean(alarms)])
-    return f"F1 {f1:.1f}, first error {share(hits)}, sound flagged {share(alarms)}, {speed:.0f} a CPU second"
+    return f"F1 {f1:.1f}, first error found {share(hits)}, sound flagged {share(alarms)}"
 
 
 def score_answers(references: list[str], replies: list[str]) -> str:
@@ -83,16 +81,17 @@ def answer_sets(folder: Path) -> Iterator[tuple[str, list[str], list[str]]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--rows", choices=HALVES, help="score one half only")
-    arguments = parser.parse_args()
-    halves = {half: rows for half, rows in HALVES.items() if arguments.rows in (None, half)}
+    folder = parser.parse_args().folder
     for name in SOLUTIONS:
-        solutions = read(arguments.folder / name)
-        for half, rows in halves.items():
-            print(f"{name} ({half}): {score_steps(solutions[rows])}")
-    for name, references, replies in answer_sets(arguments.folder):
-        for half, rows in halves.items():
-            print(f"{name} ({half}): {score_answers(references[rows], replies[rows])}")
+        rows, started = read(folder / name), cpu_seconds()
+        pairs = [(first_refuted(row), first_error(row)) for row in rows]
+        print(f"{name}: {len(rows) / (cpu_seconds() - started):.0f} solutions a CPU second")
+        for part, chosen in PARTS.items():
+            print(f"  {part}: {score_steps(pairs[chosen])}")
+    for name, references, replies in answer_sets(folder):
+        print(name)
+        for part in ("even", "odd"):
+            print(f"  {part}: {score_answers(references[PARTS[part]], replies[PARTS[part]])}")
 
 
 if __name__ == "__main__":

@@ -172,6 +172,8 @@ PARTS = "We have P * Q, where P = (2 + 3) and Q = (7 - 1)."
         ("", ["Then 3n = 9, so n = 3.", "For the other jar 2n = 10."], "consistent undecided"),
         ("Simplify (x + 2)(x - 2).", ["(x + 2)(x - 2) = x^2 + 4"], "refuted"),
         ("Let a * b = a + 2b.", ["2 * 3 = 2 + 6"], "undecided"),
+        ("", ["a = 2", "-a = -3 - 5"], "undecided undecided"),
+        ("", ["One factor gives x^2 - 4 = 0.", "The other gives x = 0."], "undecided undecided"),
         ("On a map, 1 cm represents 5 km.", ["3 cm = 15 km"], "undecided"),
     ],
 )

@@ -65,7 +65,8 @@ def _follows(earlier: _Equation, difference: Node, text: str, variable: Node) ->
     if residue == 0:
         is_equivalent = earlier.step is None and old == new
         return (proved if is_equivalent else consistent)(f"{text} agrees with {earlier.text}")
-    if _may_be_rounded(difference, old, new):
+    # A step's equation of higher degree may be only one factor, or one case, of what is being solved.
+    if _may_be_rounded(difference, old, new) or (old is None and earlier.step is not None):
         return undecided()
     if old is None:
         return refuted(f"{variable.text} = {show(root)} does not satisfy {earlier.text}")

@@ -101,7 +101,7 @@ class LinkJudge:
         check = self._numbers(left, right, link)
         if check.status == "refuted":
             # A letter may have been given a new meaning, unless the right side plainly puts values in for the left.
-            is_substitution = link.left.op != "name" and not link.right.variables and link.right.size >= link.left.size
+            is_substitution = not link.right.variables and link.right.size >= link.left.size > 2
             is_fixed = all(binding.defined or (binding.steady and is_substitution) for binding in bindings)
             return check if is_fixed else undecided()
         is_exact = all(binding.exact for binding in bindings)
