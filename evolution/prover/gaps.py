@@ -14,12 +14,12 @@ from evolution.prover.verdicts import Verdict
 
 TRIED_NOVELTY = 0.1
 
-_ECHO = re.compile(r"Problem:.*?^Attempt:\s*(\S.*?)\s*(?:^Feedback:|\Z)", re.DOTALL | re.MULTILINE)
+_ECHO = re.compile(r"^Attempt:\s*(\S.*?)\s*(?:^Feedback:|\Z)", re.DOTALL | re.MULTILINE)
 
 
 def step_of(reply: str) -> str:
     """A small model often answers a revision by copying the request, with the attempt mended."""
-    return echo[1] if (echo := _ECHO.match(reply)) else reply
+    return echo[1] if (echo := _ECHO.search(reply)) else reply
 
 
 class Gap:
