@@ -3,9 +3,11 @@ import os
 import re
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from chat_server import ChatServer
+from pupil import MARKER, write_problems
 
 
 @pytest.fixture(autouse=True)
@@ -65,3 +67,27 @@ def cli(capsys):
         return Ran(stopped.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def evolve(cli):
+    """Run `evolve prompt microkernel --json` at quick effort on the pupil's problems."""
+    data = write_problems()
+
+    def run(server, *args, role="microkernel"):
+        return cli("prompt", role, "--data", data, "--effort", "quick", "--json", *args, server=server)
+
+    return run
+
+
+@pytest.fixture
+def marked_prompt(tmp_path):
+    """A candidate file with which the pupil does well."""
+    state = {"signature": {"instructions": f"Show one calculation. {MARKER}"}, "demos": []}
+    (tmp_path / "marked.json").write_text(json.dumps({"generate": state, "revise": state}))
+    return ["--candidate", "marked.json"]
+
+
+@pytest.fixture
+def manifest():
+    return lambda ran: json.loads(Path(ran.json["folder"], "manifest.json").read_text())

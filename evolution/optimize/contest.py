@@ -14,8 +14,6 @@ from evolution.optimize.racing import challenge
 from evolution.optimize.summary import Entry, Summary
 from evolution.prompts import PromptSet
 
-FEWEST_ITEMS = 4
-
 
 @dataclass
 class Contest:
@@ -46,8 +44,9 @@ class Contest:
         self._best_scores = {position: rollout.grade.score for position, rollout in enumerate(rollouts)}
         self.offer(self.baseline)
 
-    def affords(self, tasks: int, calls: int = 0) -> bool:
-        return tasks * self.calls_per_task + calls <= self.allowance - self.meter.calls
+    def affords(self, tasks: int = 0, calls: int = 0) -> bool:
+        """Whether this much work would leave enough for a race. One that is cut short would crown noise."""
+        return (tasks + len(self.validation)) * self.calls_per_task + calls <= self.allowance - self.meter.calls
 
     def offer(self, prompts: PromptSet) -> dict[int, float]:
         """Race a candidate against the best so far. Returns the scores measured, by position in the validation set."""
@@ -94,10 +93,9 @@ class Contest:
 
     def _race(self, proposed: PromptSet) -> dict[int, float]:
         evaluator = self.evaluator
-        left = (self.allowance - self.meter.calls) // self.calls_per_task
-        if left < min(FEWEST_ITEMS, len(self.validation)):
+        if proposed != self.best and not self.affords():
             return {}
-        prompts = evaluator.objective.fit(proposed, lambda: evaluator.rollouts(proposed, self.validation[:left]))
+        prompts = evaluator.objective.fit(proposed, lambda: evaluator.rollouts(proposed, self.validation))
         if prompts == self.best:
             return self._best_scores
         race = challenge(
@@ -106,7 +104,6 @@ class Contest:
             self.validation,
             lambda candidate, task: evaluator.rollout(candidate, task).grade.score,
             seed=self.seed,
-            budget=left + min(left, len(self._best_scores)),
             map=evaluator.engine.map,
             history=[scores for scores in self._offers.values() if scores],
         )

@@ -7,7 +7,7 @@ from typing import Any
 import gepa
 
 from evolution.errors import halting
-from evolution.optimize.contest import FEWEST_ITEMS, Contest
+from evolution.optimize.contest import Contest
 from evolution.optimize.objective import Rollout, Task
 from evolution.optimize.reflection import reflect
 from evolution.prompts import PromptSet
@@ -72,7 +72,7 @@ class _Adapter:
     def finished(self, state: Any) -> bool:
         """Stop when a round cannot be paid for. Rounds over tasks already seen are free, so they are capped too."""
         contest = self._contest
-        return not contest.affords(2 * MINIBATCH + 2 * FEWEST_ITEMS, calls=1) or state.i >= contest.allowance // 2
+        return not contest.affords(2 * MINIBATCH, calls=1) or state.i >= contest.allowance // 2
 
     def log(self, message: str) -> None:
         """GEPA's log would print inferred scores as if they were measured."""

@@ -3,7 +3,7 @@
 import io
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from statistics import fmean
 from typing import Any
@@ -14,7 +14,7 @@ from dspy.propose import GroundedProposer
 from evolution.errors import halting
 from evolution.models.adapter import Miss
 from evolution.models.engine import sampling
-from evolution.optimize.contest import FEWEST_ITEMS, Contest
+from evolution.optimize.contest import Contest
 from evolution.optimize.objective import Task
 from evolution.optimize.reflection import REPLY_TOKENS, TEMPERATURE, proposal_number
 from evolution.prompts import PromptSet
@@ -25,15 +25,17 @@ _console = threading.Lock()
 
 # Its log would report inferred scores as if they were measured.
 logging.getLogger("dspy.teleprompt.mipro_optimizer_v2").setLevel(logging.WARNING)
+# Its proposer passes every input, even those that it was told to leave out, and DSPy warns of that on each call.
+logging.getLogger("dspy.predict.predict").addFilter(lambda record: "program_code" not in record.getMessage())
 
 
 def run_mipro(contest: Contest) -> None:
     objective, engine = contest.evaluator.objective, contest.evaluator.engine
-    sets = min(3 + contest.allowance // 150, 10)
-    # Bootstrapping may try every example for every set, and short demos cost least on every later call.
-    count = max(contest.allowance // (4 * (sets - 2) * contest.calls_per_task), 2)
-    train = sorted(contest.train[: 3 * count], key=_size)[:count]
+    sets = min(3 + contest.allowance // 80, 10)
+    # Bootstrapping may try every example for every set, and must leave most of the allowance for the search.
+    train = _typical(contest.train)[: max(contest.allowance // (3 * (sets - 2) * contest.calls_per_task), 2)]
     demos = _affordable_demos(contest, train)
+    worked = all(task.demo for task in train)
 
     def metric(example: Any, prediction: Any, trace: Any = None) -> bool:
         with halting():
@@ -44,7 +46,7 @@ def run_mipro(contest: Contest) -> None:
         metric=metric,
         prompt_model=engine.lm("reflection").copy(max_tokens=REPLY_TOKENS),
         task_model=engine.lm("task"),
-        max_bootstrapped_demos=demos,
+        max_bootstrapped_demos=max(demos // 2, 1) if worked else demos,
         max_labeled_demos=demos,
         auto=None,
         num_candidates=sets,
@@ -83,7 +85,7 @@ class _RacingMIPRO(dspy.MIPROv2):
             init_temperature=self.init_temperature,
         )
         proposed = proposer.propose_instructions_for_program(
-            trainset, program, demo_sets, trial_logs={}, N=options["num_instruct_candidates"] - 2
+            trainset, program, demo_sets, trial_logs={}, N=options["num_instruct_candidates"] // 2 - 1 or 1
         )
         return {
             index: list(dict.fromkeys([predictor.signature.instructions, *filter(None, proposed[index])]))
@@ -103,7 +105,7 @@ class _RacingMIPRO(dspy.MIPROv2):
             with halting():
                 return dspy.Prediction(score=contest.estimate(PromptSet.of(candidate)))
 
-        if contest.affords(FEWEST_ITEMS):
+        if contest.affords():
             super()._optimize_prompt_parameters(program, instructions, demo_sets, evaluate, *rest)
 
 
@@ -125,11 +127,18 @@ def _size(task: Task) -> int:
     return sum(map(len, (task.inputs | task.demo).values()))
 
 
+def _typical(tasks: Sequence[Task]) -> list[Task]:
+    """Tasks of middling length. The shortest teach least, and the longest would cost most on every later call."""
+    sizes = sorted(map(_size, tasks))
+    return [task for task in tasks if sizes[len(sizes) // 4] <= _size(task) <= sizes[2 * len(sizes) // 3]]
+
+
 def _affordable_demos(contest: Contest, train: list[Task]) -> int:
-    """As many demos as the guard on tokens would allow a candidate that solves a tenth more."""
+    """As many demos as the guard on tokens would allow a candidate that mends a quarter of the baseline's misses."""
+    solved = max(contest.estimate(contest.baseline), 1 / 3)
     call = fmean(len(p.text) for p in contest.baseline.predictors.values()) + fmean(map(_size, contest.validation))
-    room = call * (1.1 * contest.token_ratio - 1)
-    return min(max(int(room / fmean(map(_size, train))), 1), MOST_DEMOS)
+    room = call * (contest.token_ratio * (solved + (1 - solved) / 4) / solved - 1)
+    return min(max(round(room / fmean(map(_size, train))), 1), MOST_DEMOS)
 
 
 @contextmanager

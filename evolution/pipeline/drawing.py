@@ -15,7 +15,7 @@ from evolution.store.specs import Draw, Plan, Source
 from evolution.targets.target import RoleTarget
 
 MOST_BATCHES = 200
-VALIDATION_SHARE = 1 / 5
+VALIDATION_SHARE = 1 / 6
 """Of the optimizer's allowance: what it costs to score one candidate on every validation task."""
 
 

@@ -15,7 +15,7 @@ from evolution.records import Record
 from evolution.settings import Settings
 from evolution.store.specs import EvolveSpec, Plan
 
-SIZES = {"quick": (90, 120, 0), "full": (400, 300, 60)}
+SIZES = {"quick": (100, 120, 0), "full": (400, 300, 60)}
 """For each effort: the optimizer's tasks, holdout items, and whole searches."""
 
 FEWEST_CALLS = 80

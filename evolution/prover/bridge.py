@@ -13,12 +13,13 @@ _NUMBERED = re.compile(r"^[#*_ \t]*(?:step\s*\d+[*_]*\s*[.:)]|\d+[.)](?=[\s*]))(
 _DISPLAY = re.compile(r"\$\$.*?\$\$|\\\[.*?\\\]|\\begin\{([a-z*]+)\}.*?\\end\{\1\}", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[MD][rs]\.)(?<!\bMrs\.)\s+(?=[A-Z])")
 _DECORATION = re.compile(r"[\W_]*(?:solution|proof|q\.?e\.?d)?[\W_]*", re.IGNORECASE)
+_SIGNATURE = dspy.Signature("problem, failures -> solution")
 
 
 class Bridge(dspy.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.draft = dspy.Predict("problem, failures -> solution", max_tokens=448)
+        self.draft = dspy.Predict(_SIGNATURE, max_tokens=448)
 
     def forward(self, problem: str, failures: str = "") -> dspy.Prediction:
         return self.draft(problem=problem, failures=failures)

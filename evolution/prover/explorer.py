@@ -12,12 +12,13 @@ _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)]|technique \d+:)\s+", re.IGNORECASE
 _COHERENCE = re.compile(
     r"(?:[:(|,–]|\s-)\s*(?:(?:coherence|score|fit)\W*)?(-?\d*\.\d+|-?\d+(?=\s*(?:[)%]|\.?$)))\s*(%?)", re.IGNORECASE
 )
+_SIGNATURE = dspy.Signature("problem, known, goal -> techniques")
 
 
 class Explorer(dspy.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.explore = dspy.Predict("problem, known, goal -> techniques", max_tokens=160)
+        self.explore = dspy.Predict(_SIGNATURE, max_tokens=160)
 
     def forward(self, problem: str, known: str, goal: str) -> dspy.Prediction:
         return self.explore(problem=problem, known=known, goal=goal)

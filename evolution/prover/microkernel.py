@@ -8,14 +8,16 @@ from evolution.checks import blank_result
 
 FINAL_GOAL = "Answer the problem."
 
-_GAP = "problem, known, goal, technique"
+_GENERATE = dspy.Signature("problem, known, goal, technique -> step")
+# A small model copies whatever stands last, so the wrong attempt stands first.
+_REVISE = dspy.Signature("attempt, feedback, problem, known, goal, technique -> step")
 
 
 class Microkernel(dspy.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.generate = dspy.Predict(f"{_GAP} -> step", max_tokens=192)
-        self.revise = dspy.Predict(f"{_GAP}, attempt, feedback -> step", max_tokens=192)
+        self.generate = dspy.Predict(_GENERATE, max_tokens=192)
+        self.revise = dspy.Predict(_REVISE, max_tokens=192)
 
     def forward(
         self, problem: str, known: str, goal: str, technique: str = "", attempt: str = "", feedback: str = ""

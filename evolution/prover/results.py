@@ -58,7 +58,8 @@ class Result(Record):
 class Verification(Record):
     outcome: Literal["verified", "flawed", "unverified"]
     first_error: int | None = None
-    """Counted from 0. In an `unverified` solution it is only a suspect."""
+    """Counted from 0. In an `unverified` solution it is only a suspect. A `flawed` one has none if only its
+    conclusion is known to be wrong."""
     reason: str = ""
     out_of_budget: bool = False
     steps: tuple[Step, ...] = ()

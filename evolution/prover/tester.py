@@ -9,12 +9,13 @@ _INSTRUCTIONS = (
     "case. Import nothing but math and itertools. Reply with the code alone, or with None if no program could test it."
 )
 _FENCED = re.compile(r"```[a-z]*\n(.*?)```", re.DOTALL)
+_SIGNATURE = dspy.Signature("claim -> code", _INSTRUCTIONS)
 
 
 class Tester(dspy.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.write = dspy.Predict(dspy.Signature("claim -> code", _INSTRUCTIONS), max_tokens=160)
+        self.write = dspy.Predict(_SIGNATURE, max_tokens=160)
 
     def forward(self, claim: str) -> dspy.Prediction:
         code = self.write(claim=claim).code

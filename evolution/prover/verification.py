@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from evolution.checks import Checker
 from evolution.errors import OutOfBudget, surfacing
 from evolution.prover.results import Verification
-from evolution.prover.verdicts import Verdict, exact_verdicts
+from evolution.prover.verdicts import Verdict, conclusion, exact_verdicts
 
 if TYPE_CHECKING:
     from evolution.prover.judge import Judge
@@ -19,7 +19,11 @@ def verify(
     if not steps:
         return Verification(outcome="unverified", reason="There are no steps.")
     steps = list(steps)
-    verdicts = exact_verdicts(checker or Checker(), problem, steps, whole=True)
+    checker = checker or Checker()
+    verdicts, ending = exact_verdicts(checker, problem, steps, whole=False), conclusion(checker, problem, steps)
+    if verdicts[-1].status != "gap":
+        # A wrong answer shows that there is a fault, but not that it lies in the step that states the answer.
+        verdicts[-1] = ending if ending.status == "anchor" else Verdict("unchecked", detail=verdicts[-1].detail)
     objection, out_of_budget = "", False
     if judge:
         try:
@@ -29,6 +33,8 @@ def verify(
             objection, out_of_budget = str(error), True
     wrong = next((place for place, verdict in enumerate(verdicts) if verdict.status == "gap" and verdict.voucher), None)
     outcome, reason = _outcome(verdicts, wrong, objection)
+    if ending.status == "gap" and outcome != "flawed":
+        outcome, reason = "flawed", ending.detail
     shown = (verdict.on(steps[place], tuple(range(place))) for place, verdict in enumerate(verdicts))
     return Verification(
         outcome=outcome, first_error=wrong, reason=reason, out_of_budget=out_of_budget, steps=tuple(shown)

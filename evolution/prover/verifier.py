@@ -24,12 +24,13 @@ _VERDICT = re.compile(
 )
 _RETRACTION = re.compile(r"\b(?:incorrect|invalid|wrong|(?:not|isn't) (?:correct|right|valid)|no[:,])", re.IGNORECASE)
 _CATEGORY = re.compile(rf"(?:category\W*)?({'|'.join(ADVICE).replace(' ', '[ _]')})\b[^:\n]{{0,10}}(?::|$)", re.I)
+_SIGNATURE = dspy.Signature("problem, known, step, requirement -> verdict")
 
 
 class Verifier(dspy.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.judge = dspy.Predict("problem, known, step, requirement -> verdict", max_tokens=96, top_logprobs=5)
+        self.judge = dspy.Predict(_SIGNATURE, max_tokens=96, top_logprobs=5)
 
     def forward(self, problem: str, known: str, step: str, requirement: str = "") -> dspy.Prediction:
         return self.judge(problem=problem, known=known, step=step, requirement=requirement)
