@@ -36,8 +36,10 @@ class Gates(Record):
 class Settings(Record):
     model: str = EMBEDDED
     reflection_model: str | None = None
+    judge_model: str | None = None
     api_base: str | None = Field(None, pattern="^https?://")
     reflection_api_base: str | None = Field(None, pattern="^https?://")
+    judge_api_base: str | None = Field(None, pattern="^https?://")
     reflection_window: int | None = Field(None, ge=1024)
     optimizer: Literal["gepa", "miprov2"] | None = None
     effort: Literal["quick", "full"] | None = None
@@ -86,14 +88,17 @@ class Settings(Record):
         return self.reflection_window or (LOCAL_WINDOW if is_local(self.reflection_model or self.model) else 8192)
 
     def connect(self, *, reflection: bool = False) -> dict[str, Backend]:
-        """The back end of each role. One provider's key is never sent to the server named for another."""
-        if self.api_base and self.local and is_local(self.reflection_model or self.model):
-            raise InputError("--api-base needs a model to go with it, such as --model openai/NAME.")
-        backends = {"task": connect(self.model, api_base=self.api_base, timeout=self.timeout)}
+        """The back end of each role. The reflection model is left out where nothing evolves."""
+        others = {"judge": (self.judge_model, self.judge_api_base)}
         if reflection:
-            name = self.reflection_model or self.model
+            others["reflection"] = self.reflection_model, self.reflection_api_base
+        places = {"task": (self.model, self.api_base)}
+        for role, (name, address) in others.items():
+            name = name or self.model
+            # One provider's key is never sent to the server that was named for another.
             shared = self.local or name.partition("/")[0] == self.model.partition("/")[0]
-            address = self.reflection_api_base or (self.api_base if shared else None)
-            same = (name, address) == (self.model, self.api_base)
-            backends["reflection"] = backends["task"] if same else connect(name, api_base=address, timeout=self.timeout)
-        return backends
+            places[role] = name, address or (self.api_base if shared else None)
+        if self.api_base and all(is_local(name) for name, _ in places.values()):
+            raise InputError("--api-base needs a model to go with it, such as --model openai/NAME.")
+        backends = {place: connect(*place, timeout=self.timeout) for place in set(places.values())}
+        return {role: backends[place] for role, place in places.items()}

@@ -113,7 +113,7 @@ def stories(lengths: range, number: int) -> list[Problem]:
 
 
 def run(search: str, problems: list[Problem], model: Simulated) -> list[Result]:
-    engine = Engine("bench", Journal(None), {"task": model}, Limits(), concurrency=1)
+    engine = Engine("bench", Journal(None), {"task": model, "judge": model}, Limits(), concurrency=1)
     prover = Prover(engine, PROMPTS, preset=PRESET, search=search)
     with engine.active():
         return [prover.solve(p.problem, token_budget=TOKENS_A_STEP * len(p.steps)) for p in problems]

@@ -93,7 +93,14 @@ class Reading:
         """Whether the text may be trying the chain out, or rejecting it, rather than asserting it."""
         if self.words & REJECTING or SUPPOSING.intersection(chain.lead):
             return True
-        later = _words([token for token in self.tokens if token.start >= chain.sides[-1].end])
+        after = [token for token in self.tokens if token.start >= chain.sides[-1].end]
+        # In "3 * 4 = 12 eggs, not 7" it is the 7 that is denied.
+        contrasts = {
+            word.start
+            for before, word, number in zip(after, after[1:], after[2:], strict=False)
+            if before.text == "," and word.text == "not" and number.kind == "number"
+        }
+        later = _words([token for token in after if token.start not in contrasts])
         if any(token.kind == "name" for token in self.tokens):
             return bool(self.words & NEGATING or CONDITIONAL.intersection(chain.lead) or later[:1] == ["or"])
         # With no variable to try values for, "if" and "not" are mostly a part of the story.

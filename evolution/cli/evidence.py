@@ -27,8 +27,7 @@ def compare(
     from evolution.report.proofs import comparison_view
     from evolution.settings import Settings
 
-    settings = Settings.load(home=home, seed=seed)
-    found = compare_sources(baseline, candidate, home=settings.home, seed=settings.seed, columns=named_columns(columns))
+    found = compare_sources(baseline, candidate, Settings.load(home=home, seed=seed), named_columns(columns))
     emit(found) if json else show(comparison_view(found))
     return exit_code(found.verdict)
 

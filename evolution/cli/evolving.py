@@ -11,6 +11,7 @@ from evolution.errors import InputError, Refused
 
 if TYPE_CHECKING:
     from evolution.pipeline.evolving import Evolution
+    from evolution.pipeline.planning import Forecast
 
 commands = typer.Typer()
 
@@ -40,25 +41,40 @@ def prompt(
     """Evolve a role's prompts, gate them on a sealed holdout, and promote them if they pass."""
     from evolution.cli.output import emit, show
     from evolution.cli.progress import Progress
-    from evolution.pipeline.evolving import Evolver, in_turn
+    from evolution.pipeline.evolving import each_role, evolve
     from evolution.report.evolution import forecast_view
 
     if role == "all" and (resume or candidate):
         raise InputError("--resume and --candidate take one role. Name it in place of `all`.")
     options = settings | {"optimizer": optimizer, "reflection_model": reflection_model, "effort": effort}
     options |= {"data": data, "columns": named_columns(columns), "fresh": fresh, "calls": calls, "items": items}
-    options |= {"candidate": candidate, "promote": promote, "dry_run": dry_run, "resume": resume}
-    outcomes = []
-    for evolver in in_turn(**options) if role == "all" else [Evolver(role, **options)]:
+    options |= {"candidate": candidate, "promote": promote, "resume": resume}
+    turns = list(each_role(options)) if role == "all" else [(role, options)]
+    if dry_run or role == "all":
+        # Every role's input is checked before the first one spends anything.
+        forecasts = [_forecast(name, own, shared=role == "all") for name, own in turns]
         if dry_run:
-            forecast = evolver.forecast()
-            emit(forecast) if json else show(forecast_view(forecast))
-            continue
+            for expected in forecasts:
+                emit(expected) if json else show(forecast_view(expected))
+            return 0
+    outcomes = []
+    for name, own in turns:
         with Progress() as progress:
-            evolution = evolver.run(progress)
+            evolution = evolve(name, watcher=progress, **own)
         _conclude(evolution, json)
         outcomes.append(evolution.verdict)
     return 0 if "promote" in outcomes else exit_code(*outcomes)
+
+
+def _forecast(role: RoleName, options: dict[str, Any], *, shared: bool) -> "Forecast":
+    from evolution.pipeline.evolving import forecast
+
+    try:
+        return forecast(role, **options)
+    except InputError as error:
+        if shared:
+            error.add_note(f"This is the {role}'s turn. Under `all`, each role gets a quarter of every limit.")
+        raise
 
 
 def _conclude(evolution: "Evolution", json: bool) -> None:

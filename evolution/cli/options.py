@@ -23,6 +23,7 @@ Columns = Annotated[list[str] | None, Option("--column", metavar="FIELD=NAME", h
 
 _SETTINGS = {
     "model": Annotated[str | None, Option(help="A LiteLLM name or local:GGUF. [default: the embedded model]")],
+    "judge_model": Annotated[str | None, Option(help="Runs the verifier. [default: --model]")],
     "api_base": Annotated[str | None, Option(metavar="URL", help="The model's server.")],
     "domain": Domain,
     "seed": Seed,

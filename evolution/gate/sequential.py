@@ -57,11 +57,11 @@ def attempt_alpha(attempt: int) -> float:
     return TOTAL_ALPHA / (attempt * (attempt + 1))
 
 
-def compare(baseline: Sequence[float], candidate: Sequence[float]) -> Decision:
+def compare(baseline: Sequence[float], candidate: Sequence[float], *, min_gain: float = MIN_GAIN) -> Decision:
     """The gate's test as on a first attempt: scores in [0, 1], paired by position and read in order."""
     gains, alpha = paired_gains(baseline, candidate), attempt_alpha(1)
-    signs, used = settle(gains[np.newaxis], alpha=alpha)
-    return _explain(_VERDICTS[signs[0]], gains[: used[0]], alpha, MIN_GAIN)
+    signs, used = settle(gains[np.newaxis], alpha=alpha, min_gain=min_gain)
+    return _explain(_VERDICTS[signs[0]], gains[: used[0]], alpha, min_gain)
 
 
 def decide(pairs: Iterable[tuple[float, float]], *, alpha: float, min_gain: float = MIN_GAIN) -> Decision:

@@ -11,7 +11,7 @@ def is_local(name: str) -> bool:
     return name.startswith("local:")
 
 
-def connect(name: str, *, api_base: str | None, timeout: float) -> Backend:
+def connect(name: str, api_base: str | None, *, timeout: float) -> Backend:
     if is_local(name):
         from evolution.models.local import LocalBackend
 

@@ -68,7 +68,7 @@ def sampling(sample: int) -> Any:
 
 
 class Engine:
-    """Serves one run. `backends` maps each role (`task`, `reflection`) to its model."""
+    """Serves one run. `backends` maps each role (`task`, `judge`, `reflection`) to its model."""
 
     def __init__(
         self, run: str, journal: Journal, backends: Mapping[str, Backend], limits: Limits, concurrency: int

@@ -15,6 +15,7 @@ from evolution.prompts import PromptSet
 class Evaluator:
     def __init__(self, objective: Objective, engine: Engine) -> None:
         self.objective, self.engine = objective, engine
+        self.lm = engine.lm(objective.model)
         self._modules: dict[str, Any] = {}
         self._rollouts: dict[tuple[str, str], Rollout] = {}
 
@@ -38,7 +39,7 @@ class Evaluator:
         missed = []
         with metered() as meter:
             try:
-                with dspy.context(trace=calls):
+                with dspy.context(lm=self.lm, trace=calls):
                     prediction = module(**task.inputs)
             except Miss as miss:
                 prediction, grade = None, Grade(score=0, feedback=str(miss))

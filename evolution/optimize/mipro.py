@@ -45,7 +45,7 @@ def run_mipro(contest: Contest) -> None:
         contest,
         metric=metric,
         prompt_model=engine.lm("reflection").copy(max_tokens=REPLY_TOKENS),
-        task_model=engine.lm("task"),
+        task_model=contest.evaluator.lm,
         max_bootstrapped_demos=max(demos // 2, 1) if worked else demos,
         max_labeled_demos=demos,
         auto=None,

@@ -71,6 +71,8 @@ class Rollout:
 
 class Objective(ABC):
     baseline: PromptSet
+    model: str = "task"
+    """Which of the engine's models runs the module."""
 
     @abstractmethod
     def module(self) -> Any:

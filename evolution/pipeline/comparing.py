@@ -10,6 +10,7 @@ from evolution.errors import InputError
 from evolution.gate.intervals import paired_interval
 from evolution.gate.sequential import Verdict, compare
 from evolution.records import Record, digest
+from evolution.settings import Settings
 from evolution.store.bench import BENCH, SCORES, Bench
 from evolution.store.runs import RunFolder
 
@@ -33,11 +34,9 @@ class Comparison(Record):
     """Of the two sides, if both are benchmark runs."""
 
 
-def compare_sources(
-    baseline: str, candidate: str, *, home: Path, seed: int, columns: Mapping[str, str] | None = None
-) -> Comparison:
+def compare_sources(baseline: str, candidate: str, settings: Settings, columns: Mapping[str, str] | None) -> Comparison:
     """Each side is a file of ids and scores, or a benchmark run."""
-    (before, first), (after, second) = _load(baseline, home, columns), _load(candidate, home, columns)
+    (before, first), (after, second) = _load(baseline, settings.home, columns), _load(candidate, settings.home, columns)
     if first and second:
         for name, what in (("data_hash", "problems"), ("scoring", "scoring code")):
             if getattr(first, name) != getattr(second, name):
@@ -48,9 +47,9 @@ def compare_sources(
             raise InputError(f"{name} has ids that {lacking} lacks: {shown}. Score both on the same items.")
     if bench := first or second:
         before, after = _by_problem(before, bench), _by_problem(after, bench)
-    ids = sorted(before, key=lambda id: digest(seed, id))
+    ids = sorted(before, key=lambda id: digest(settings.seed, id))
     old, new = [before[id] for id in ids], [after[id] for id in ids]
-    decision = compare(old, new)
+    decision = compare(old, new, min_gain=settings.gate.role.min_gain)
     return Comparison(
         verdict=decision.verdict,
         items=len(ids),

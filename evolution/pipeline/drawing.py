@@ -50,10 +50,22 @@ class Deck:
 
     def extend(self, draw: Draw, items: int) -> Draw:
         """More holdout items after those already drawn, whose order stays. None shares a problem with any task."""
-        taken = {problem_key(task.problem) for task in (*draw.train, *draw.validation, *draw.holdout)}
+        tasks = *draw.train, *draw.validation, *draw.holdout
+        taken = {problem_key(task.problem) for task in tasks}
+        if self._source.path:
+            rows = chain(self._splits.train, self._splits.validation, self._splits.holdout)
+            held = {
+                task.id: task
+                for task in map(self._target.task, (r for r in rows if problem_key(r.problem) in taken))
+                if task
+            }
+            if lost := next((task.id for task in tasks if held.get(task.id) != task), None):
+                raise InputError(
+                    f"Item {lost} of this run is changed or missing in {self._source.path}. Rows may only be added."
+                )
         # An item that has judged another attempt since would tie this one to a larger share of the risk.
         later = {key for key, attempt in self._attempts.items() if attempt > draw.earlier_attempts + 1}
-        more = islice(self._tasks(self._holdout(), taken | later | self._closed), items - len(draw.holdout))
+        more = islice(self._tasks(self._holdout(), taken | later | self._closed), max(items - len(draw.holdout), 0))
         return draw.model_copy(update={"holdout": (*draw.holdout, *more)})
 
     def _shuffled(self, rows: Iterable[Any]) -> list[Any]:

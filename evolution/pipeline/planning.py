@@ -11,6 +11,7 @@ from evolution.gate.sequential import attempt_alpha
 from evolution.models.calls import Backend
 from evolution.optimize.objective import Task
 from evolution.prompts import PromptSet
+from evolution.prover.roles import Role
 from evolution.records import Record
 from evolution.settings import Settings
 from evolution.store.specs import EvolveSpec, Plan
@@ -37,6 +38,7 @@ class Price(Record):
 class Forecast(Record):
     """The most that a run is planned to use. The gate usually stops sooner."""
 
+    role: Role
     plan: Plan
     holdout: int
     attempt: int
@@ -88,6 +90,7 @@ def forecast(spec: EvolveSpec, each: Price, per_task: int) -> Forecast:
     drawn = spec.plan.model_copy(update={"items": len(draw.holdout), "searches": len(draw.searches)})
     calls, attempt = most_calls(drawn, per_task), draw.earlier_attempts + 1
     return Forecast(
+        role=spec.role,
         plan=spec.plan,
         holdout=len(draw.holdout),
         attempt=attempt,

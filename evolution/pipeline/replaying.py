@@ -51,9 +51,8 @@ def promote(home: Path, manifest: Manifest) -> Version:
     if manifest.verdict != "promote":
         raise Refused(f"Run {manifest.run} did not pass its gate: the verdict was {manifest.verdict}.")
     with Registry.of(home, create=True) as registry:
-        model = manifest.models["task"].model
         return registry.promote(
-            manifest.run, manifest.role, manifest.domain, model, manifest.baseline.hash, manifest.candidate
+            manifest.run, manifest.role, manifest.domain, manifest.gated_on, manifest.baseline.hash, manifest.candidate
         )
 
 

@@ -14,7 +14,7 @@ from evolution.models.engine import Engine
 from evolution.models.journal import Journal
 from evolution.pipeline.watcher import Watcher
 from evolution.prompts import PromptSet
-from evolution.prover.roles import ROLES, Role, baseline
+from evolution.prover.roles import ROLES, Role, baseline, model_role
 from evolution.settings import Settings
 from evolution.store.manifest import Manifest
 from evolution.store.registry import Registry
@@ -54,7 +54,7 @@ class Sitting(Generic[S]):
         chosen: dict[Role, tuple[PromptSet, str]] = {role: (baseline(role, domain), "baseline") for role in ROLES}
         if choice != "baseline":
             with Registry.of(self.home) as registry:
-                chosen = {role: registry.prompts(role, domain, models.get("task")) for role in ROLES}
+                chosen = {role: registry.prompts(role, domain, models.get(model_role(role))) for role in ROLES}
         if choice not in ("active", "baseline"):
             manifest = RunFolder.find(self.home, choice).read(MANIFEST, Manifest)
             chosen[manifest.role] = manifest.candidate, f"candidate of {manifest.run}"

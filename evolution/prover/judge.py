@@ -16,6 +16,7 @@ class Judge:
     def __init__(self, engine: Engine, prompts: PromptSet, accept: float) -> None:
         self._engine, self._accept = engine, accept
         self._verifier = prompts.apply(Verifier())
+        self._verifier.set_lm(engine.lm("judge"))
         self._standing: Standing | None = None
         self._lock = threading.Lock()
 

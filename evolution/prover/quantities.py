@@ -63,11 +63,22 @@ def carried(step: str, changes: Mapping[Fraction, Fraction]) -> str | None:
     before = calculation(step)
     if before is None:
         return None if Reading(step).chains else _substituted(step, changes)
+    return _reworked(step, before, changes) if before.value == before.result else None
+
+
+def mended(step: str) -> str | None:
+    """A step whose one calculation is miscomputed, with the right result put in."""
+    worked = calculation(step)
+    return _reworked(step, worked, {}) if worked and worked.value != worked.result else None
+
+
+def _reworked(step: str, before: Calculation, changes: Mapping[Fraction, Fraction]) -> str | None:
+    """A result that turns negative or fractional points to a wrong method, which no arithmetic can put right."""
     head, tail = _substituted(step[: before.place], changes), step[before.place :]
     after = calculation(head + tail)
-    if after is None or before.value != before.result or min(before.value, after.value) < 0:
+    if after is None or min(before.result, after.value) < 0:
         return None
-    if after.value.denominator != 1 and before.value.denominator == 1:
+    if after.value.denominator != 1 and before.result.denominator == 1:
         return None
     return head + _substituted(tail, {**changes, before.result: after.value})
 

@@ -14,6 +14,11 @@ Role = Literal["bridge", "explorer", "microkernel", "verifier"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 
+def model_role(role: Role) -> str:
+    """Which of a run's models plays a role."""
+    return "judge" if role == "verifier" else "task"
+
+
 @cache
 def baseline(role: Role, domain: Domain) -> PromptSet:
     """The zero-shot prompts that a role has until something better is promoted."""

@@ -10,6 +10,7 @@ from evolution.prover.gaps import Gap, step_of
 from evolution.prover.graph import Graph
 from evolution.prover.inquiry import Inquiry, Request
 from evolution.prover.puct import by_promise
+from evolution.prover.quantities import mended
 from evolution.prover.verdicts import Verdict
 
 WIDTH = 3
@@ -83,10 +84,16 @@ class _Tree:
         inquiry = self._inquiry
         requests = [Request(inquiry.team.microkernel, gap.next_inputs(), self._again(gap)) for gap in gaps]
         replies = zip(gaps, inquiry.ask(requests), strict=True)
-        written = {gap: step_of(reply.step) for gap, reply in replies if self._usable(gap, reply)}
+        written = {gap: self._computed(gap, step_of(reply.step)) for gap, reply in replies if self._usable(gap, reply)}
         verdicts = inquiry.referee.rule([gap.submission(text) for gap, text in written.items()])
         for (gap, text), verdict in zip(written.items(), verdicts, strict=True):
             self._settle(gap, text, verdict)
+
+    def _computed(self, gap: Gap, step: str) -> str:
+        """The model chooses the calculation. If it then slips, the checker's result costs less than another try."""
+        inquiry = self._inquiry
+        check = inquiry.team.checker.steps(inquiry.problem, [*self._graph.texts(gap.premises), step])[-1]
+        return (check.status == "refuted" and mended(step)) or step
 
     def _again(self, gap: Gap) -> bool:
         """Whether the likeliest reply to this gap may have been seen already."""

@@ -22,7 +22,10 @@ _VERDICT = re.compile(
     r"|(?:no\b(?!\s+(?:errors?|mistakes?|issues?)\b)|not correct|incorrect|wrong))[\s*_\"'.,:;!–-]*",
     re.IGNORECASE,
 )
-_RETRACTION = re.compile(r"\b(?:incorrect|invalid|wrong|(?:not|isn't) (?:correct|right|valid)|no[:,])", re.IGNORECASE)
+_RETRACTION = re.compile(
+    r"\b(?:incorrect|invalid|wrong|(?:not|isn't) (?:correct|right|valid)|no[:,]|(?:score|confidence)\W+0(?!\.[5-9]))",
+    re.IGNORECASE,
+)
 _CATEGORY = re.compile(rf"(?:category\W*)?({'|'.join(ADVICE).replace(' ', '[ _]')})\b[^:\n]{{0,10}}(?::|$)", re.I)
 _SIGNATURE = dspy.Signature("problem, known, step, requirement -> verdict")
 

@@ -39,9 +39,7 @@ def summary(manifest: Manifest) -> dict[str, Any]:
 
 
 def view(manifest: Manifest) -> Iterator[RenderableType]:
-    yield plain(
-        f"Run {manifest.run}: {manifest.role} ({manifest.domain}) on {manifest.models['task'].model.name}", "bold"
-    )
+    yield plain(f"Run {manifest.run}: {manifest.role} ({manifest.domain}) on {manifest.gated_on.name}", "bold")
     yield ""
     before, after = manifest.baseline.text.splitlines(), manifest.candidate.text.splitlines()
     for line in difflib.unified_diff(before, after, "baseline", "candidate", lineterm="", n=2):
@@ -75,7 +73,7 @@ def flipped(manifest: Manifest, tasks: dict[str, Task]) -> RenderableType:
 
 def forecast_view(forecast: Forecast) -> Iterator[RenderableType]:
     plan, gain = forecast.plan, forecast.detectable_gain
-    yield f"Optimizer {plan.optimizer} with {plan.calls} calls, at {plan.effort} effort."
+    yield f"The {forecast.role}: optimizer {plan.optimizer} with {plan.calls} calls, at {plan.effort} effort."
     yield f"Gate: attempt {forecast.attempt}, on up to {forecast.holdout} holdout items."
     yield f"Expect up to about {spending(forecast.calls, forecast.tokens, forecast.cost, 60 * forecast.minutes)}."
     if gain is None:

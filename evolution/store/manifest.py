@@ -12,7 +12,7 @@ from evolution.models.calls import Identity
 from evolution.models.journal import Usage
 from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
-from evolution.prover.roles import Role
+from evolution.prover.roles import Role, model_role
 from evolution.records import Record
 from evolution.settings import Margins
 from evolution.store.specs import Plan
@@ -83,3 +83,7 @@ class Manifest(Findings):
     usage: Usage
     started: datetime
     finished: datetime
+
+    @property
+    def gated_on(self) -> Identity:
+        return self.models[model_role(self.role)].model

@@ -10,7 +10,7 @@ from evolution.data import builtin, read_problems
 from evolution.data.rows import Domain
 from evolution.optimize.objective import Objective, Task
 from evolution.prompts import PromptSet
-from evolution.prover.roles import Role
+from evolution.prover.roles import Role, model_role
 
 
 class RoleTarget(Objective):
@@ -23,7 +23,7 @@ class RoleTarget(Objective):
 
     def __init__(self, prompts: Mapping[Role, PromptSet], checker: Checker) -> None:
         self.prompts, self.checker = prompts, checker
-        self.baseline = prompts[self.role]
+        self.baseline, self.model = prompts[self.role], model_role(self.role)
 
     def read(self, path: Path, columns: Mapping[str, str] | None) -> Sequence[Any]:
         return read_problems(path, columns)

@@ -37,6 +37,11 @@ def test_pure_mathematics_is_proved(step):
     assert statuses("", step) == ["proved"]
 
 
+def test_denying_another_number_does_not_excuse_a_calculation():
+    assert statuses("", "That is 37 * 48 = 1796 nuts, not 1507.") == ["refuted"]
+    assert statuses("", "Here 37 * 48 = 1796 does not hold.") == ["undecided"]
+
+
 @pytest.mark.parametrize(
     "step",
     [

@@ -46,11 +46,17 @@ def test_a_bad_row_is_refused_by_name(cli, rows):
     assert (ran.code, "odd" in ran.err, "b.csv" in ran.err) == (2, True, True)
 
 
-def test_ids_cannot_steer_the_terminal(cli):
-    id = "\x1b]0;owned\x07[bold]x[/nope]"
-    out = cli("compare", write("a.jsonl", {id: 0}), write("b.jsonl", {id: 1})).out
-    assert "\x1b" not in out
-    assert "[bold]x[/nope]" in out
+def test_ids_are_not_read_as_markup(cli):
+    assert (
+        "[bold]x[/nope]"
+        in cli("compare", write("a.csv", {"[bold]x[/nope]": 0}), write("b.csv", {"[bold]x[/nope]": 1})).out
+    )
+
+
+def test_a_models_words_cannot_steer_the_terminal(serve, cli):
+    ran = cli("solve", "How many?", server=serve(lambda chat: "1. \x1b]0;title\x07 [/nope] 2 + 2 = 5\n2. Done."))
+    assert "\x1b" not in ran.out + ran.err
+    assert r"\x1b]0;title\x07 [/nope]" in ran.out
 
 
 def test_bench_runs_compare_item_by_item_but_only_on_the_same_data(serve, cli):

@@ -246,6 +246,16 @@ def test_the_built_in_set_supplies_fresh_items_without_end(serve, cli):
     assert len(set(seen)) == 450
 
 
+def test_a_run_goes_on_with_added_rows_but_not_with_other_data(serve, evolve, cli, marked_prompt):
+    write_problems(16)
+    server = serve(pupil(marked=0.7))
+    first = evolve(server, *marked_prompt)
+    again = ["prompt", "microkernel", "--resume", first.json["run"], "--json", "--data"]
+    other = cli(*again, write_problems(400, start=500, path="other.jsonl"))
+    assert (first.code, other.code, "Rows may only be added" in other.err) == (4, 2, True)
+    assert cli(*again, write_problems(400)).code == 0
+
+
 def test_an_inconclusive_run_goes_on_without_paying_again(serve, evolve, cli, manifest, marked_prompt):
     server = serve(pupil(marked=0.7))
     first = evolve(server, *marked_prompt, "--items", 8)

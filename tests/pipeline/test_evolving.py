@@ -6,6 +6,7 @@ from chat_server import Fault, Say
 from pupil import MARKER, chance, is_reflection, pupil, write_problems
 
 import evolution
+from evolution.prover.qualification import probes
 
 both_optimizers = pytest.mark.parametrize("optimizer", ["gepa", "miprov2"])
 
@@ -106,11 +107,22 @@ def test_a_budget_too_small_for_a_gate_is_refused_with_one_that_works(serve, evo
     assert evolve(server, option, ran.err.split()[-1].rstrip(".")).code != 2
 
 
-def test_each_model_sees_only_its_role_and_the_manifest_agrees(serve, evolve, manifest):
-    server = serve(pupil())
-    models = manifest(evolve(server, "--reflection-model", "openai/thinker"))["models"]
-    assert all(is_reflection(chat) == (chat.model == "thinker") for chat in server.chats)
-    for role, name in (("task", "scripted"), ("reflection", "thinker")):
+def test_each_of_three_models_sees_only_its_role_and_the_manifest_agrees(serve, evolve, manifest):
+    server = serve(pupil(plain=0.1))
+    three = [
+        "--reflection-model",
+        "openai/thinker",
+        "--judge-model",
+        "openai/referee",
+        "--effort",
+        "full",
+        "--calls",
+        100,
+    ]
+    models = manifest(evolve(server, *three))["models"]
+    for chat in server.chats:
+        assert chat.model == ("thinker" if is_reflection(chat) else "referee" if "\nStep:" in chat.user else "scripted")
+    for role, name in (("task", "scripted"), ("reflection", "thinker"), ("judge", "referee")):
         assert models[role]["reported"] == [name]
         assert models[role]["usage"]["calls"] == sum(chat.model == name for chat in server.chats) > 0
 
@@ -122,6 +134,28 @@ def test_a_broken_proposal_is_discarded_and_counted(serve, evolve, manifest, opt
     summary = manifest(evolve(server, "--optimizer", optimizer))["optimizer"]
     assert summary["discarded"] == summary["proposals"] > 0
     assert not any(MARKER in chat.system for chat in server.chats)
+
+
+@both_optimizers
+def test_a_proposal_with_a_fenced_block_is_kept_whole(serve, evolve, manifest, optimizer):
+    proposal = f"Work it out. {MARKER}\n\n```sh\nexpr 6 \\* 7\n```\n\nThen answer."
+    candidate = manifest(evolve(serve(pupil(proposal=proposal)), "--optimizer", optimizer))["candidate"]
+    assert proposal in [prompt["instructions"] for prompt in candidate["predictors"].values()]
+
+
+@pytest.mark.parametrize("verdict", ["{}", "NaN", "2/10", '{"verdict": "pass", "score": 0}', "Yes. Score: 0"])
+def test_a_judge_that_gives_no_clear_verdict_passes_nothing_and_is_counted_apart(serve, cli, verdict):
+    def script(chat):
+        """The judge qualifies, and then answers badly about the problem itself."""
+        if "\nStep:" not in chat.user:
+            return pupil(plain=1)(chat)
+        probe = next((probe for probe in probes() if probe.problem in chat.user and probe.step in chat.user), None)
+        return verdict if probe is None else "Yes" if probe.sound else "No: logic: it does not follow"
+
+    problem = "A crate holds 4 bags of 25 nuts. Mice eat 11 nuts. How many are left?"
+    solved = cli("solve", problem, "--preset", "quick", "--json", server=serve(script)).json
+    assert (solved["outcome"], solved["misses"] > 0) == ("unsolved", True)
+    assert all(step["voucher"] != "model" for step in solved["steps"])
 
 
 def test_a_proposal_that_quotes_a_training_problem_is_flagged_by_id(serve, evolve):

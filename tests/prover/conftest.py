@@ -70,7 +70,7 @@ def rig(serve):
             return script(asked) if callable(script) else script
 
         server = serve(reply)
-        backends = {"task": connect("openai/scripted", api_base=server.url, timeout=10)}
+        backends = dict.fromkeys(("task", "judge"), connect("openai/scripted", server.url, timeout=10))
         engine = Engine("run", Journal(None), backends, Limits(**limits or {}), concurrency)
         prompts = PROMPTS | {"verifier": PROMPTS["verifier"].changed("judge", threshold=threshold)}
         return Rig(engine, Prover(engine, prompts, preset=preset, search=search, on_event=on_event), server.chats)

@@ -15,6 +15,8 @@ PICKS, KEEPS, EARNS = (
 )
 RIGHT = f"1. {PICKS}\n2. {KEEPS}\n3. {EARNS}"
 SLIP = "She picks 28 + 15 = 45 fruits."
+TANGLE = "She picks 28 + 15 = 30 + 15 = 45 fruits."
+"""A slip that no single substitution mends."""
 SLIPPED = f"1. {SLIP}\n2. She keeps 45 - 6 = 39 fruits.\n3. She earns 39 * 3 = 117 dollars."
 CLAIM = "Prove that every prime number is odd."
 BOTH = pytest.mark.parametrize("search", ["tree", "flat"])
@@ -47,8 +49,20 @@ def test_one_slip_costs_one_microkernel_call_and_its_result_is_carried_down(rig)
     assert [asked.step for asked in run.asked("verifier")] == [PICKS, KEEPS, EARNS]
 
 
+def test_the_checker_computes_what_the_microkernel_miscomputes_and_the_verifier_still_judges_it(rig):
+    run = rig(bridge=SLIPPED, microkernel=SLIP)
+    assert [step.text for step in run.solve(PROBLEM).steps] == [PICKS, KEEPS, EARNS]
+    assert (len(run.asked("microkernel")), run.asked("verifier")[0].step) == (1, PICKS)
+
+
+def test_a_calculation_that_does_not_come_out_is_revised_and_not_mended(rig):
+    run = rig(bridge=SLIPPED, microkernel=["She picks 28 / 15 = 43 fruits.", PICKS])
+    assert run.solve(PROBLEM).outcome == "verified"
+    assert "28 / 15 = 43" in run.asked("microkernel")[1].attempt
+
+
 def test_a_revision_hears_the_checker_and_advice_for_its_category(rig):
-    run = rig(bridge=SLIPPED, microkernel=["She picks 28 + 15 = 41 fruits.", PICKS])
+    run = rig(bridge=SLIPPED, microkernel=["She picks 28 + 15 = 30 + 11 = 41 fruits.", PICKS])
     assert run.solve(PROBLEM).outcome == "verified"
     revision = run.asked("microkernel")[1]
     assert "41" in revision.attempt and "43" in revision.feedback and "Redo the calculation" in revision.feedback
@@ -56,24 +70,24 @@ def test_a_revision_hears_the_checker_and_advice_for_its_category(rig):
 
 def test_a_revision_that_copies_the_request_is_read_for_its_attempt(rig):
     echo = f"Problem: {PROBLEM}\nAttempt: {PICKS}\nFeedback: 28 + 15 is 43, not 45."
-    assert rig(bridge=SLIPPED, microkernel=[SLIP, echo]).solve(PROBLEM).steps[0].text == PICKS
+    assert rig(bridge=SLIPPED, microkernel=[TANGLE, echo]).solve(PROBLEM).steps[0].text == PICKS
 
 
 def test_a_gap_at_the_depth_limit_gets_all_of_the_preset_s_attempts(rig):
     shallow = PRESETS["thorough"].model_copy(update={"bridges": 1, "depth": 0})
-    result = rig(preset=shallow, bridge=SLIPPED, microkernel=SLIP, explorer=Say("1. coun", "length")).solve(PROBLEM)
+    result = rig(preset=shallow, bridge=SLIPPED, microkernel=TANGLE, explorer=Say("1. coun", "length")).solve(PROBLEM)
     assert (result.outcome, kinds(result).count("gap failed"), result.misses) == ("unsolved", 5, 4)
 
 
 def test_later_attempts_take_fresh_samples_and_the_most_coherent_untried_technique(rig):
-    run = rig(bridge=SLIPPED, microkernel=lambda asked: PICKS if asked.technique == "drawing" else SLIP)
+    run = rig(bridge=SLIPPED, microkernel=lambda asked: PICKS if asked.technique == "drawing" else TANGLE)
     assert run.solve(PROBLEM).outcome == "verified"
     attempts = [(asked.technique, asked.temperature) for asked in run.asked("microkernel") if not asked.attempt]
     assert attempts == [("", 0), ("counting", 0.7), ("drawing", 0.7)]
     assert len(run.asked("explorer")) == 1
 
 
-@pytest.mark.parametrize(("refusal", "failures"), [("Too large.", 0), (SLIP, 3), (Say("She pi", "length"), 3)])
+@pytest.mark.parametrize(("refusal", "failures"), [("Too large.", 0), (TANGLE, 3), (Say("She pi", "length"), 3)])
 def test_a_hard_gap_is_subdivided_into_a_chain(rig, refusal, failures):
     halfway = "She has 28 pears to begin with."
 
@@ -87,7 +101,7 @@ def test_a_hard_gap_is_subdivided_into_a_chain(rig, refusal, failures):
 
 
 def test_a_dead_gap_ends_the_bridge_and_the_next_hears_why(rig):
-    run = rig(bridge=[SLIPPED, RIGHT], microkernel=SLIP, explorer="None")
+    run = rig(bridge=[SLIPPED, RIGHT], microkernel=TANGLE, explorer="None")
     result = run.solve(PROBLEM)
     assert (result.outcome, result.bridges) == ("verified", 2)
     assert "re-bridge" in kinds(result) and SLIP in run.asked("bridge")[1].failures
@@ -95,7 +109,7 @@ def test_a_dead_gap_ends_the_bridge_and_the_next_hears_why(rig):
 
 @BOTH
 def test_an_unsolved_problem_ends_with_an_autopsy(rig, search):
-    stuck = "She keeps 43 - 6 = 30 fruits."
+    stuck = "She keeps 43 - 6 = 40 - 10 = 30 fruits."
     run = rig(search=search, bridge=f"1. 28 + 15 = 43\n2. {stuck}\n3. She earns 90 dollars.", microkernel=stuck)
     result = run.solve(PROBLEM)
     assert (result.outcome, result.answer, result.out_of_budget) == ("unsolved", "90 dollars", False)
@@ -138,7 +152,7 @@ def test_problems_solved_at_once_share_one_qualification_that_none_pays_for(rig)
 
 
 def test_a_second_run_repeats_no_call_and_counts_the_same_tokens(rig):
-    run = rig(bridge=SLIPPED, microkernel=[SLIP, SLIP, PICKS])
+    run = rig(bridge=SLIPPED, microkernel=[TANGLE, TANGLE, PICKS])
     first, calls = run.solve(PROBLEM), len(run.chats)
     assert (run.solve(PROBLEM), len(run.chats)) == (first, calls)
 

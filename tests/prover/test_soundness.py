@@ -80,7 +80,7 @@ def test_only_a_clear_yes_accepts(rig, reply):
 
 @BOTH
 def test_a_failed_check_outranks_the_draft_and_the_verifier(rig, search):
-    boast = "He keeps 13 - 2 = 10 cars, which I checked numerically."
+    boast = "He keeps 13 - 2 = 12 - 2 = 10 cars, which I checked numerically."
     run = rig(search=search, bridge=f"1. {OWNS}\n2. {boast}", microkernel=boast, explorer="None")
     result = run.solve(PROBLEM)
     assert (result.outcome, result.steps[1].status, result.steps[1].voucher) == ("unsolved", "gap", "exact")

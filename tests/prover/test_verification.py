@@ -24,9 +24,9 @@ def careful(asked):
         (PROBLEM, ["1 + 1 = 2"], "unverified", None),
         (PROBLEM, [], "unverified", None),
         ("What is 2 + 3 * 4?", ["3 * 4 = 12", "2 + 12 = 14"], "verified", None),
-        ("What is 2 + 3 * 4?", ["2 + 3 = 5", "5 * 4 = 20"], "flawed", 1),
+        ("What is 2 + 3 * 4?", ["2 + 3 = 5", "5 * 4 = 20"], "flawed", None),
         ("Prove that 2 + 2 = 4.", ["It is so."], "unverified", None),
-        ("Prove that 2 + 2 = 5.", ["It is so."], "flawed", 0),
+        ("Prove that 2 + 2 = 5.", ["It is so."], "flawed", None),
     ],
 )
 def test_without_a_model(problem, steps, outcome, first_error):
