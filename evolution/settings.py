@@ -20,11 +20,11 @@ FILE = Path("evolve.toml")
 class Margins(Record):
     """What a candidate must gain, and how far it may fall behind on everything else."""
 
-    min_gain: float = Field(MIN_GAIN, gt=0, lt=1)
+    min_gain: float = Field(default=MIN_GAIN, gt=0, lt=1)
     """The gate may give up once a gain of this size is ruled out."""
-    solve_rate: float = Field(0.05, ge=0, le=1)
-    false_accepts: float = Field(0.05, ge=0, le=1)
-    token_ratio: float = Field(2.0, gt=0)
+    solve_rate: float = Field(default=0.05, ge=0, le=1)
+    false_accepts: float = Field(default=0.05, ge=0, le=1)
+    token_ratio: float = Field(default=2.0, gt=0)
 
 
 class Gates(Record):
@@ -37,21 +37,21 @@ class Settings(Record):
     model: str = EMBEDDED
     reflection_model: str | None = None
     judge_model: str | None = None
-    api_base: str | None = Field(None, pattern="^https?://")
-    reflection_api_base: str | None = Field(None, pattern="^https?://")
-    judge_api_base: str | None = Field(None, pattern="^https?://")
-    reflection_window: int | None = Field(None, ge=1024)
+    api_base: str | None = Field(default=None, pattern="^https?://")
+    reflection_api_base: str | None = Field(default=None, pattern="^https?://")
+    judge_api_base: str | None = Field(default=None, pattern="^https?://")
+    reflection_window: int | None = Field(default=None, ge=1024)
     optimizer: Literal["gepa", "miprov2"] | None = None
     effort: Literal["quick", "full"] | None = None
     domain: Literal["math", "physics"] = "math"
-    seed: int = Field(0, ge=0, lt=2**31)
-    concurrency: int | None = Field(None, ge=1, le=1024)
-    timeout: float = Field(120, gt=0, allow_inf_nan=False)
-    max_calls: int | None = Field(None, ge=0)
-    max_tokens: int | None = Field(None, ge=0)
-    max_cost: float | None = Field(None, ge=0, allow_inf_nan=False)
-    max_minutes: float | None = Field(None, ge=0, allow_inf_nan=False)
-    home: Path = Field(Path("output"), exclude=True)
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    concurrency: int | None = Field(default=None, ge=1, le=1024)
+    timeout: float = Field(default=120, gt=0, allow_inf_nan=False)
+    max_calls: int | None = Field(default=None, ge=0)
+    max_tokens: int | None = Field(default=None, ge=0)
+    max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    max_minutes: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    home: Path = Field(default=Path("output"), exclude=True)
     gate: Gates = Gates()
 
     @classmethod

@@ -52,6 +52,8 @@ def pupil(*, plain=0.3, marked=0.9, with_demos=None, proposal=f"Show one calcula
             return f"1. {first}\n2. {last}"
         if "techniques" in chat.system:
             return "Multiply: 0.9\nCount: 0.2"
-        return first if "Goal: The crate holds" in chat.user else last
+        if "Goal: The crate holds" not in chat.user:
+            return last if right else f"There are {total} + 11 = {total + 11} nuts left."
+        return first if right else f"The crate holds {bags} + {nuts} = {bags + nuts} nuts."
 
     return script

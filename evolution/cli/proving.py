@@ -58,7 +58,7 @@ def verify(
     from evolution.prover import verification
     from evolution.report.proofs import verified_view
 
-    solutions = read_solutions(file, named_columns(columns))
+    solutions = tuple(read_solutions(file, named_columns(columns)))
     if no_model:
         results = [verification.verify(solution.problem, solution.steps) for solution in solutions]
     else:

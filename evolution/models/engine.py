@@ -114,19 +114,31 @@ class Engine:
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Results in order. If any item fails, the whole batch does, so that arrival order steers nothing."""
-        items = list(items)
-        if self.concurrency == 1 or len(items) < 2:
-            return [function(item) for item in items]
-        with ThreadPoolExecutor(min(self.concurrency, len(items))) as pool:
+        items, refusals = list(items), []
+
+        def attempt(item: T) -> Any:
+            """A limit stops no other item from trying, so that a batch asks for the same at any concurrency."""
             try:
-                futures = [pool.submit(contextvars.copy_context().run, function, item) for item in items]
-                errors = [error for future in futures if (error := future.exception())]
-            except KeyboardInterrupt:
-                self._stopped.set()
-                raise
-        if errors:
-            raise min(errors, key=lambda e: isinstance(e.error if isinstance(e, Halt) else e, OutOfBudget))
-        return [future.result() for future in futures]
+                return function(item)
+            except (OutOfBudget, Halt) as error:
+                if not isinstance(getattr(error, "error", error), OutOfBudget):
+                    raise
+                return refusals.append(error)
+
+        if self.concurrency == 1 or len(items) < 2:
+            results = [attempt(item) for item in items]
+        else:
+            with ThreadPoolExecutor(min(self.concurrency, len(items))) as pool:
+                try:
+                    futures = [pool.submit(contextvars.copy_context().run, attempt, item) for item in items]
+                    results = [future.result() for future in futures]
+                except BaseException:
+                    self._stopped.set()
+                    pool.shutdown(cancel_futures=True)
+                    raise
+        if refusals:
+            raise refusals[0]
+        return results
 
     def remember(self, question: str, compute: Callable[[], str]) -> str:
         """Settle once, for this run and its replays, something that could come out differently another time."""

@@ -26,9 +26,9 @@ def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Seque
     engine = contest.evaluator.engine
     brief = _BRIEF.format(limit=length_limit(contest.baseline.predictors[predictor].instructions))
     reply_room = REPLY_TOKENS * engine.backends["reflection"].identity.room
-    room = max((contest.window - reply_room) * _CHARACTERS_PER_TOKEN - len(brief) - len(instructions), 1000) // len(
-        rollouts
-    )
+    room = max(
+        (contest.window - reply_room) * _CHARACTERS_PER_TOKEN - len(brief) - len(instructions) - 100, 1000
+    ) // len(rollouts)
     examples = []
     for rollout in rollouts:
         whole = _example(rollout, predictor)

@@ -59,8 +59,8 @@ def compare_sources(baseline: str, candidate: str, settings: Settings, columns: 
         interval=paired_interval(old, new),
         items_used=decision.items_used,
         items_needed=decision.items_needed,
-        gained=sorted(id for id in ids if after[id] > before[id]),
-        lost=sorted(id for id in ids if after[id] < before[id]),
+        gained=tuple(id for id in sorted(ids) if after[id] > before[id]),
+        lost=tuple(id for id in sorted(ids) if after[id] < before[id]),
         totals=(first.totals, second.totals) if first and second else (),
     )
 

@@ -81,8 +81,8 @@ def _model_use(engine: Engine, role: str) -> ModelUse:
         sampling.add((call.ask.temperature, call.ask.max_tokens))
     return ModelUse(
         model=engine.backends[role].identity,
-        reported=sorted(reported),
-        sampling=[Sampling(temperature=heat, max_tokens=room) for heat, room in sorted(sampling)],
+        reported=tuple(sorted(reported)),
+        sampling=tuple(Sampling(temperature=heat, max_tokens=room) for heat, room in sorted(sampling)),
         usage=engine.journal.usage(engine.run, role),
     )
 

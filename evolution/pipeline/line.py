@@ -38,20 +38,20 @@ def run_line(spec: EvolveSpec, engine: Engine, claim: Callable[[], int], watcher
     watcher.stage("gating on the holdout")
     attempt = int(engine.remember("attempt", lambda: str(claim())))
     trial = Trial(target, evaluator, candidate, spec.settings.gate.role)
-    checks += trial.test(spec.draw.holdout, attempt_alpha(attempt))
+    checks += tuple(trial.test(spec.draw.holdout, attempt_alpha(attempt)))
 
     if spec.plan.effort == "full" and guards.verdict(checks) == "promote":
         watcher.stage("running the whole search with both prompts")
-        checks += trial.search(spec.draw.searches)
+        checks += tuple(trial.search(spec.draw.searches))
 
     return Findings(
         baseline=baseline,
         optimizer=summary,
         candidate=candidate,
         attempt=attempt,
-        pairs=trial.pairs,
+        pairs=tuple(trial.pairs),
         decision=trial.decision,
-        searches=trial.searches,
+        searches=tuple(trial.searches),
         checks=checks,
         stopped=trial.stopped,
         verdict=guards.verdict(checks),
@@ -99,14 +99,14 @@ def _optimizer(name: str) -> Callable[[Contest], None]:
     return run_mipro
 
 
-def _constrain(spec: EvolveSpec, baseline: PromptSet, candidate: PromptSet) -> list[Check]:
+def _constrain(spec: EvolveSpec, baseline: PromptSet, candidate: PromptSet) -> tuple[Check, ...]:
     lost = [
         placeholder
         for name, prompt in baseline.predictors.items()
         for placeholder in lost_placeholders(prompt.instructions, candidate.predictors[name].instructions)
     ]
-    return [
+    return (
         guards.rule("differs from the baseline", ["no change"] if candidate == baseline else []),
         guards.rule("keeps its placeholders", lost),
         guards.rule("quotes no holdout item", quoted(candidate.text, spec.draw.holdout)),
-    ]
+    )

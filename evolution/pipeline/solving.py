@@ -48,7 +48,7 @@ def solve(
     sitting, watcher = Sitting(SolveSpec, settings, resume), watcher or Watcher()
     chosen = _preset(sitting.earlier, preset, search)
     spec = sitting.resumed(problem=problem, preset=chosen) or SolveSpec(
-        **sitting.header(prompts), problem=problem, preset=chosen
+        **sitting.header(prompts), problem=problem or "", preset=chosen
     )
     with sitting.run(spec, watcher) as engine:
         watcher.stage(f"{spec.preset.search} search")
@@ -60,7 +60,7 @@ def solve(
 
 
 def verify(
-    solutions: list[Solution],
+    solutions: tuple[Solution, ...],
     *,
     preset: str | None,
     prompts: str,
@@ -70,7 +70,7 @@ def verify(
 ) -> list[Verification]:
     sitting = Sitting(VerifySpec, settings, resume)
     chosen = _preset(sitting.earlier, preset, None)
-    spec = sitting.resumed(solutions=tuple(solutions), preset=chosen) or VerifySpec(
+    spec = sitting.resumed(solutions=solutions, preset=chosen) or VerifySpec(
         **sitting.header(prompts), solutions=solutions, preset=chosen
     )
     with sitting.run(spec, watcher) as engine:
@@ -97,7 +97,11 @@ def bench(
         raise InputError(f"There are no problems. Give a file, or one of: {', '.join(BUILTIN_SETS)}.")
     sitting = Sitting(BenchSpec, settings, resume)
     problems = _sample(data, columns, items, sitting.settings.seed) if data else None
-    asked = {"problems": problems, "preset": _preset(sitting.earlier, preset, search), "token_budget": token_budget}
+    asked: dict[str, Any] = {
+        "problems": problems,
+        "preset": _preset(sitting.earlier, preset, search),
+        "token_budget": token_budget,
+    }
     spec = sitting.resumed(**asked) or BenchSpec(**sitting.header(prompts), **asked)
     with sitting.run(spec, watcher) as engine:
         watcher.stage(f"{spec.preset.search} search on {len(spec.problems)} problems")
@@ -107,11 +111,10 @@ def bench(
             result = prover.solve(problem.problem, token_budget=spec.token_budget)
             if engine.exhausted:
                 raise OutOfBudget(f"{engine.exhausted} Problems that were not reached have no score; raise the limit.")
-            truth = "answer" if problem.answer else "self-graded"
             return Item(
                 id=problem.id,
                 problem=problem_key(problem.problem),
-                truth=truth if problem.expected_solvable else "false claim",
+                truth="false claim" if not problem.expected_solvable else "answer" if problem.answer else "self-graded",
                 grade=grade_search(checker, problem, result),
                 result=result,
             )
@@ -124,7 +127,7 @@ def bench(
             prompts=_hashes(spec),
             data_hash=digest(sorted(digest(p.id, p.problem, p.answer, p.expected_solvable) for p in spec.problems)),
             scoring=scoring_version(),
-            items=engine.map(attempt, spec.problems),
+            items=tuple(engine.map(attempt, spec.problems)),
         )
         sitting.folder.write_lines(SCORES, (Score(id=item.id, score=item.grade.score) for item in record.items))
         sitting.folder.write(BENCH, record)

@@ -58,10 +58,11 @@ class Trial:
             )
             return Pair(id=problem.id, baseline=before, candidate=after)
 
+        self._engine.exhausted = None  # Reading ahead may have met a limit, on an item that was not needed.
         for start in range(0, len(problems), SEARCH_WAVE):
             wave = self._engine.map(both, problems[start : start + SEARCH_WAVE])
             if self._engine.exhausted:
-                self.stopped = self._engine.exhausted
+                self.stopped = "A limit ended the whole searches early."
                 break
             self.searches += wave
         pairs = self.searches if len(self.searches) >= min(FEWEST_SEARCHES, len(problems)) else []

@@ -197,8 +197,8 @@ def test_a_gain_that_costs_whole_searches_is_rejected(serve, evolve, marked_prom
     def script(chat):
         """The marker helps on the gate's tasks, but not in a search, where the draft's own words come back."""
         if "\nGoal:" not in chat.user and "\nStep:" not in chat.user:
-            return pupil(plain=0)(chat).replace("crate holds", "crate holds in all")
-        return pupil(plain=1, marked=0)(chat) if "in all" in chat.user else pupil()(chat)
+            return "1. Start with 1 + 1 = 2.\n2. There are 5 - 1 = 3 nuts left."
+        return pupil(plain=1, marked=0)(chat) if "Start with" in chat.user else pupil()(chat)
 
     ran = evolve(serve(script), *marked_prompt, "--effort", "full")
     statuses = {check["name"]: check["status"] for check in ran.json["checks"]}

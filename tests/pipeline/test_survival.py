@@ -155,12 +155,12 @@ def test_two_runs_at_once_in_one_home_promote_one_and_keep_both(serve, cli, mark
 
 @pytest.mark.parametrize(
     "change",
-    [["Another problem?"], ["--search", "flat"], ["--max-calls", 2], ["--model", "openai/other"], ["--seed", 1]],
+    [["Another problem?"], ["--search", "flat"], ["--max-calls", 1], ["--model", "openai/other"], ["--seed", 1]],
 )
 def test_a_search_is_not_resumed_as_another(serve, cli, change):
     problem = "A crate holds 4 bags of 25 nuts. Mice eat 11 nuts. How many are left?"
-    server = serve(pupil(plain=0.5))
-    stopped = cli("solve", problem, "--max-calls", 3, "--json", server=server)
+    server = serve(pupil(plain=0))
+    stopped = cli("solve", problem, "--max-calls", 2, "--json", server=server)
     assert (stopped.code, stopped.json["out_of_budget"]) == (4, True)
     before = {path: path.read_bytes() for path in Path("output").rglob("*") if path.is_file()}
     assert cli("solve", "--resume", stopped.json["run"], *change).code == 2
