@@ -24,7 +24,7 @@ class Margins(Record):
     """The gate may give up once a gain of this size is ruled out."""
     solve_rate: float = Field(default=0.05, ge=0, le=1)
     false_accepts: float = Field(default=0.05, ge=0, le=1)
-    token_ratio: float = Field(default=2.0, gt=0)
+    token_ratio: float = Field(default=2.0, gt=0, allow_inf_nan=False)
 
 
 class Gates(Record):

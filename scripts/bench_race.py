@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from outcomes import groups, load_runs, print_table
+from outcomes import groups, load_runs, mean_and_error, print_table
 
 from evolution.optimize.racing import challenge, race
 
@@ -45,10 +45,6 @@ def trial(method: Method, scores: np.ndarray, seed: int) -> tuple[int, float]:
     winner, evaluations = method(scores, seed)
     means = scores.mean(axis=1)
     return evaluations, 100 * (means.max() - means[winner])
-
-
-def mean_and_error(values: np.ndarray) -> str:
-    return f"{values.mean():.2f} ± {values.std(ddof=1) / np.sqrt(len(values)):.2f}"
 
 
 def whole_runs(runs: dict[str, np.ndarray], title: str, method: Method, seeds: int) -> None:

@@ -30,6 +30,10 @@ def groups(names: list[str]) -> dict[str, list[str]]:
     return {label: members for label, members in split.items() if members}
 
 
+def mean_and_error(values: np.ndarray) -> str:
+    return f"{values.mean():.2f} ± {values.std(ddof=1) / np.sqrt(len(values)):.2f}"
+
+
 def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
     """Print a Markdown table, ready for the docs."""
     print(f"\n{title}\n")

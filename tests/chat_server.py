@@ -53,6 +53,7 @@ class Fault:
     message: str = "scripted fault"
     hang: float = 0
     headers: dict = field(default_factory=dict)
+    body: bytes | None = None
 
 
 class ChatServer(ThreadingHTTPServer):
@@ -88,13 +89,15 @@ class _Handler(BaseHTTPRequestHandler):
         if not isinstance(reply, Fault):
             self._send(200, _completion(chat, Say(reply) if isinstance(reply, str) else reply), {})
         elif reply.status:
-            self._send(reply.status, {"error": {"message": reply.message}}, reply.headers)
+            self._send(
+                reply.status, {"error": {"message": reply.message}} if reply.body is None else reply.body, reply.headers
+            )
         else:
             time.sleep(reply.hang)
             self.close_connection = True
 
     def _send(self, status, body, headers):
-        data = json.dumps(body).encode()
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
             self.send_header(name, str(value))

@@ -56,18 +56,28 @@ class HostedBackend:
                 return wire.overflowed(self._bare)
             # `from None`: the original message may quote the key.
             raise self._translate(error) from None
+        if _is_hollow(response):
+            raise Transient(f"{self._where} keeps sending no reply ({self._excerpt(str(response.provider_data))}).")
         cost, _ = estimate_cost(response, provider=self._provider, requested_model=self._bare)
         reply = wire.to_reply(response, ask, cost)
         if cost is None:
             cost = self.price(reply.input_tokens, reply.output_tokens)
-        text = self._redact(reply.text)
-        return reply.model_copy(update={"text": text, "cost": cost, "tokens": reply.tokens * (text == reply.text)})
+        text, model = self._redact(reply.text), self._redact(reply.model)
+        tokens = reply.tokens if text == reply.text else ()
+        return reply.model_copy(update={"text": text, "model": model, "cost": cost, "tokens": tokens})
+
+    @property
+    def _where(self) -> str:
+        return f"{self.identity.name} at {self.identity.address}"
+
+    def _excerpt(self, message: str) -> str:
+        return self._redact(message).strip().partition("\n")[0][:300]
 
     def _translate(self, error: Any) -> Exception:
-        where = f"{self.identity.name} at {self.identity.address}"
-        status = f"HTTP {error.status}: " if error.status else ""
-        cause = status + self._redact(error.message).strip().partition("\n")[0][:300]
-        if dspy.is_retryable_lm_error(error):
+        where = self._where
+        cause = (f"HTTP {error.status}: " if error.status else "") + self._excerpt(error.message)
+        garbled = type(error) is dspy.LMProviderError and error.status in (None, 200)
+        if garbled or dspy.is_retryable_lm_error(error):
             return Transient(f"{where} keeps failing ({cause}).", error.retry_after)
         if isinstance(error, dspy.LMAuthError | dspy.LMNotConfiguredError):
             variable = self.identity.name.partition("/")[0].upper() + "_API_KEY"
@@ -80,7 +90,17 @@ class HostedBackend:
         return text
 
 
+def _is_hollow(response: Any) -> bool:
+    """Whether a server reported an outage under HTTP 200. DSPy reads that as an empty reply, which would be scored."""
+    choices = (response.provider_data or {}).get("choices")
+    if choices:
+        return choices[0].get("finish_reason") == "error" or not choices[0].get("message")
+    return not response.message.text and not response.usage.input_tokens
+
+
 def _secrets() -> list[str]:
-    """Keys in the environment, longest first. A short or plain word is a placeholder, and may be ordinary text."""
+    """Keys in the environment, longest first. A number or a short word is no key, and may be ordinary text."""
     values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-    return sorted((v for v in values if len(v) >= (16 if v.isalpha() else 8)), key=len, reverse=True)
+    return sorted(
+        (v for v in values if len(v) >= (16 if v.isalpha() else 8) and v.strip("0123456789._")), key=len, reverse=True
+    )

@@ -31,21 +31,28 @@ def to_request(ask: Ask, model: str) -> Any:
 
 def to_reply(response: Any, ask: Ask, cost: float | None) -> Reply:
     """Where a server reports no usage, the upper bounds stand in, so that limits still hold."""
-    text = "".join(part.text for part in response.message.parts if part.type == "text")
-    text = text.encode(errors="replace").decode()
+    text = _valid("".join(part.text for part in response.message.parts if part.type == "text"))
     usage = response.usage
     return Reply(
         text=text,
         whole=response.finish_reason == "stop",
-        model=response.model,
+        model=_valid(response.model),
         input_tokens=usage.input_tokens or ask.input_bound,
         output_tokens=usage.output_tokens or min(ask.max_tokens, len(text.encode())),
         cost=cost,
         tokens=tuple(
-            Token(text=token.token, alternatives={t.token: max(t.logprob, -1e4) for t in (token, *token.top)})
+            Token(
+                text=_valid(token.token),
+                alternatives={_valid(t.token): max(t.logprob, -1e4) for t in (token, *token.top)},
+            )
             for token in response.logprobs or ()
         ),
     )
+
+
+def _valid(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which no file can."""
+    return text.encode(errors="replace").decode()
 
 
 def overflowed(model: str) -> Reply:

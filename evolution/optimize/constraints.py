@@ -6,8 +6,6 @@ from collections.abc import Iterable
 
 from evolution.optimize.objective import Task
 
-LONGEST_INSTRUCTION = 2000
-
 _RUN = 6
 _QUOTED_SHARE = 0.9
 _PLACEHOLDER = re.compile(r"(?<![\w}^_])\{[A-Za-z_]\w+\}")
@@ -28,11 +26,6 @@ def quoted(text: str, tasks: Iterable[Task]) -> list[str]:
 
 def lost_placeholders(before: str, after: str) -> list[str]:
     return sorted(set(_PLACEHOLDER.findall(before)) - set(_PLACEHOLDER.findall(after)))
-
-
-def length_limit(baseline: str) -> int:
-    """A baseline that is already longer than the limit may not grow."""
-    return max(LONGEST_INSTRUCTION, len(baseline))
 
 
 def _words(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from evolution.gate.guards import tokens_per_solved
 from evolution.models.engine import Meter
-from evolution.optimize.constraints import length_limit, lost_placeholders, quoted
+from evolution.optimize.constraints import lost_placeholders, quoted
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.objective import Task
 from evolution.optimize.racing import challenge
@@ -28,6 +28,7 @@ class Contest:
     """The reflection model's, in tokens."""
     seed: int
     calls_per_task: int = 1
+    longest_instruction: int = 2000
     notes: list[str] = field(default_factory=list)
     proposals: Counter[str] = field(default_factory=Counter)
     discarded: int = 0
@@ -60,14 +61,18 @@ class Contest:
         shared = own.keys() & best.keys()
         return fmean(best.values()) + fmean(own[i] - best[i] for i in shared) if shared else 0.0
 
+    def length_limit(self, predictor: str) -> int:
+        """In characters. A baseline that is already longer may not grow."""
+        return max(self.longest_instruction, len(self.baseline.predictors[predictor].instructions))
+
     def vet(self, predictor: str, instructions: str | None) -> str | None:
         """A proposed instruction if it may be scored, or None. None is also what a cut-off proposal comes as."""
         self.proposals[predictor] += 1
         before = self.baseline.predictors[predictor].instructions
         if not instructions:
             fault = "was cut off or could not be read"
-        elif len(instructions) > length_limit(before):
-            fault = f"has {len(instructions)} characters, over the limit of {length_limit(before)}"
+        elif len(instructions) > self.length_limit(predictor):
+            fault = f"has {len(instructions)} characters, over the limit of {self.length_limit(predictor)}"
         elif lost := lost_placeholders(before, instructions):
             fault = f"drops {', '.join(lost)}"
         elif ids := quoted(instructions, [*self.train, *self.validation]):

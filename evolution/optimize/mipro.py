@@ -20,6 +20,7 @@ from evolution.optimize.reflection import REPLY_TOKENS, TEMPERATURE, proposal_nu
 from evolution.prompts import PromptSet
 
 MOST_DEMOS = 4
+OPENING_SETS = 3
 
 _console = threading.Lock()
 
@@ -94,8 +95,8 @@ class _RacingMIPRO(dspy.MIPROv2):
 
     def _optimize_prompt_parameters(self, program: Any, instructions: Any, demo_sets: Any, _: Any, *rest: Any) -> Any:
         contest = self._contest
-        # The sampler's first trials are random. Each set of demos under the baseline's words is a likelier start.
-        for demos in list(zip(*demo_sets.values(), strict=True))[1:]:
+        # The sampler's first trials are random. A few sets of demos under the baseline's words are a likelier start.
+        for demos in list(zip(*demo_sets.values(), strict=True))[1 : 1 + OPENING_SETS]:
             trial = program.deepcopy()
             for predictor, chosen in zip(trial.predictors(), demos, strict=True):
                 predictor.demos = chosen
@@ -138,7 +139,7 @@ def _affordable_demos(contest: Contest, train: list[Task]) -> int:
     solved = max(contest.estimate(contest.baseline), 1 / 3)
     call = fmean(len(p.text) for p in contest.baseline.predictors.values()) + fmean(map(_size, contest.validation))
     room = call * (contest.token_ratio * (solved + (1 - solved) / 4) / solved - 1)
-    return min(max(round(room / fmean(map(_size, train))), 1), MOST_DEMOS)
+    return round(min(max(room / fmean(map(_size, train)), 1), MOST_DEMOS))
 
 
 @contextmanager

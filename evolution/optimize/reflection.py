@@ -6,7 +6,6 @@ import dspy
 
 from evolution.models.adapter import Miss
 from evolution.models.engine import sampling
-from evolution.optimize.constraints import length_limit
 from evolution.optimize.contest import Contest
 from evolution.optimize.objective import Rollout
 
@@ -24,7 +23,7 @@ few sentences, and never more than {limit} characters. Reply with the new instru
 def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Sequence[Rollout]) -> str | None:
     """A new instruction, or None if the proposal was discarded."""
     engine = contest.evaluator.engine
-    brief = _BRIEF.format(limit=length_limit(contest.baseline.predictors[predictor].instructions))
+    brief = _BRIEF.format(limit=contest.length_limit(predictor))
     reply_room = REPLY_TOKENS * engine.backends["reflection"].identity.room
     room = max(
         (contest.window - reply_room) * _CHARACTERS_PER_TOKEN - len(brief) - len(instructions) - 100, 1000

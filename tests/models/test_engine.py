@@ -67,6 +67,28 @@ def test_passing_faults_are_retried(serve, engine, fault):
     assert ask(engine(serve(lambda chat: next(replies)), timeout=0.3)) == "4"
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"",
+        b"{}",
+        b'{"choi',
+        b"<html>Down</html>",
+        b'{"error": "overloaded"}',
+        b'{"choices": []}',
+        b'{"choices": [{"finish_reason": "error", "message": {"role": "assistant", "content": ""}}]}',
+    ],
+)
+def test_an_outage_under_http_200_is_retried_and_never_recorded_as_a_reply(serve, engine, body):
+    replies = iter([Fault(200, body=body), "4"])
+    assert ask(engine(serve(lambda chat: next(replies)))) == "4"
+
+
+def test_a_number_in_a_variable_is_not_taken_for_a_key(serve, engine, monkeypatch):
+    monkeypatch.setenv("EVOLVE_MAX_TOKENS", "10000000")
+    assert ask(engine(serve(lambda chat: "10000000"))) == "10000000"
+
+
 def test_retry_after_is_honoured(serve, engine):
     times, replies = [], iter([Fault(429, headers={"Retry-After": 1}), "4"])
     assert ask(engine(serve(lambda chat: times.append(time.monotonic()) or next(replies)))) == "4"
