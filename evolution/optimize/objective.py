@@ -32,7 +32,7 @@ class Grade(Record):
     focus: str = ""
     """The failing step, which survives any cut that is made to fit a reflection's window."""
     solved: bool | None = None
-    """Where that is not the same as a full score."""
+    """Where the score also holds credit that guides the optimizer but is no gain by itself. The gate then tests this."""
     false_accept: bool = False
 
     @property
@@ -60,7 +60,8 @@ class Rollout:
     @property
     def outcome(self) -> Outcome:
         grade = self.grade
-        return Outcome(score=grade.score, solved=grade.succeeded, false_accept=grade.false_accept, tokens=self.tokens)
+        score = grade.score if grade.solved is None else float(grade.solved)
+        return Outcome(score=score, solved=grade.succeeded, false_accept=grade.false_accept, tokens=self.tokens)
 
     @property
     def culprit(self) -> str | None:

@@ -18,7 +18,7 @@ from evolution.targets.microkernel import gap_task
 from evolution.targets.target import RoleTarget
 
 CALIBRATION_WEIGHT = 0.2
-"""Small, so that foreseeing a failure never scores near closing the gap."""
+"""For the optimizer alone: foreseeing failure is easy for a model that always fails, so the gate counts closed gaps."""
 
 
 class ExplorerTarget(RoleTarget):

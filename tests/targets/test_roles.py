@@ -79,6 +79,14 @@ def test_the_explorer_evolves_on_whether_its_first_technique_closes_the_gap(serv
     assert evolve(serve(script), "--optimizer", optimizer, role="explorer").json["verdict"] == "promote"
 
 
+def test_an_explorer_that_only_foresees_failure_is_not_promoted(serve, evolve):
+    def script(chat):
+        return MARKER if is_reflection(chat) else f"Banana: {0.1 if MARKER in chat.system else 0.9}"
+
+    ran = evolve(serve(script), role="explorer")
+    assert (ran.json["verdict"], ran.json["difference"]) == ("reject", 0)
+
+
 def write_solutions():
     rows = [
         {"problem": f"Is {n} even?", "steps": [f"The number {n} is even, by its last digit."], "label": n % 2 - 1}
