@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from evolution.errors import InputError
 from evolution.gate.sequential import MIN_GAIN
@@ -46,13 +46,20 @@ class Settings(Record):
     domain: Literal["math", "physics"] = "math"
     seed: int = Field(default=0, ge=0, lt=2**31)
     concurrency: int | None = Field(default=None, ge=1, le=1024)
-    timeout: float = Field(default=120, gt=0, allow_inf_nan=False)
+    timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
     max_calls: int | None = Field(default=None, ge=0)
     max_tokens: int | None = Field(default=None, ge=0)
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     max_minutes: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     home: Path = Field(default=Path("output"), exclude=True)
     gate: Gates = Gates()
+
+    @field_validator("home")
+    @classmethod
+    def _a_folder(cls, home: Path) -> Path:
+        if (home := home.expanduser()).is_file():
+            raise ValueError(f"{home} is a file, not a folder")
+        return home
 
     @classmethod
     def load(cls, **given: Any) -> Self:

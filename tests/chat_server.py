@@ -54,6 +54,8 @@ class Fault:
     hang: float = 0
     headers: dict = field(default_factory=dict)
     body: bytes | None = None
+    drip: int = 0
+    """Spaces sent before the body, ten a second."""
 
 
 class ChatServer(ThreadingHTTPServer):
@@ -90,18 +92,24 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200, _completion(chat, Say(reply) if isinstance(reply, str) else reply), {})
         elif reply.status:
             self._send(
-                reply.status, {"error": {"message": reply.message}} if reply.body is None else reply.body, reply.headers
+                reply.status,
+                {"error": {"message": reply.message}} if reply.body is None else reply.body,
+                reply.headers,
+                reply.drip,
             )
         else:
             time.sleep(reply.hang)
             self.close_connection = True
 
-    def _send(self, status, body, headers):
+    def _send(self, status, body, headers, drip=0):
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():
+        for name, value in {"Content-Type": "application/json", "Content-Length": drip + len(data), **headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
+        for _ in range(drip):
+            self.wfile.write(b" ")
+            time.sleep(0.1)
         self.wfile.write(data)
 
     def log_message(self, *args):

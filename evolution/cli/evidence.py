@@ -50,13 +50,16 @@ def replay(run: Run, home: Home = None, json: Json = False) -> int:
 
 
 @command(commands)
-def report(run: Run, home: Home = None) -> int:
+def report(run: Run, home: Home = None, json: Json = False) -> int:
     """Show an evolution with the holdout items that flipped, which then judge no later gate."""
-    from evolution.cli.output import show
+    from evolution.cli.output import emit, show
     from evolution.pipeline.reporting import disclose
-    from evolution.report.evolution import flipped, view
+    from evolution.report.evolution import flipped, summary, view
     from evolution.settings import Settings
 
     manifest, tasks = disclose(Settings.load(home=home).home, run)
-    show([*view(manifest), "", flipped(manifest, tasks)])
+    if json:
+        emit(summary(manifest) | {"flipped": {id: task.problem for id, task in tasks.items()}})
+    else:
+        show([*view(manifest), "", flipped(manifest, tasks)])
     return 0

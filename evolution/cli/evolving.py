@@ -73,7 +73,9 @@ def _forecast(role: RoleName, options: dict[str, Any], *, shared: bool) -> "Fore
         return forecast(role, **options)
     except InputError as error:
         if shared:
-            error.add_note(f"This is the {role}'s turn. Under `all`, each role gets a quarter of every limit.")
+            error.add_note(
+                f"That is the {role}'s share. Under `all`, the explorer gets 2/5 of a limit and each other 1/5."
+            )
         raise
 
 
@@ -86,21 +88,6 @@ def _conclude(evolution: "Evolution", json: bool) -> None:
     if json:
         emit(summary(manifest) | {"version": version and version.number, "folder": evolution.folder})
     else:
-        show([*view(manifest), plain(_next_step(evolution))])
+        show([*view(manifest), plain(evolution.next_step)])
     if evolution.refusal:
         raise Refused(evolution.refusal)
-
-
-def _next_step(evolution: "Evolution") -> str:
-    manifest = evolution.manifest
-    if evolution.version:
-        return f"Promoted as version {evolution.version.number}. Undo with: evolve rollback {manifest.role}"
-    if manifest.verdict == "promote":
-        return f"Not active. Promote with: evolve promote {manifest.run}"
-    if manifest.verdict == "reject":
-        return "The prompts in use stay as they are."
-    if manifest.stopped:
-        return f"Go on with a higher limit, without paying again: {evolution.resume_command}"
-    needed = manifest.decision and manifest.decision.items_needed
-    items = len(manifest.pairs) + (needed or len(manifest.pairs))
-    return f"Go on with more items, without paying again: {evolution.resume_command} --items {items}"

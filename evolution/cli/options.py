@@ -1,6 +1,7 @@
 """Options that several commands share, and the one place where errors become messages and exit codes."""
 
 import inspect
+import signal
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -28,7 +29,7 @@ _SETTINGS = {
     "domain": Domain,
     "seed": Seed,
     "concurrency": Annotated[int | None, Option(help="Calls in flight. [default: 8; 1 for a local model]")],
-    "timeout": Annotated[float | None, Option(help="Seconds to wait for a server. [default: 120]")],
+    "timeout": Annotated[float | None, Option(help="Seconds that one request may take. [default: 300]")],
     "max_calls": Annotated[int | None, Option(help="Hard limit on requests, failed ones included.")],
     "max_tokens": Annotated[int | None, Option(help="Hard limit on tokens, in and out.")],
     "max_cost": Annotated[float | None, Option(help="Hard limit in dollars.")],
@@ -78,5 +79,8 @@ def _complain(error: BaseException) -> int:
     from evolution.cli.output import tell
 
     interrupted = isinstance(error, KeyboardInterrupt)
+    if interrupted:
+        # Should a call still be in flight, one more Ctrl-C ends the process at once. The journal is safe from that.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     tell("\n".join(["Interrupted." if interrupted else f"Error: {error}", *getattr(error, "__notes__", ())]))
     return 130 if interrupted else getattr(error, "exit_code", 1)

@@ -37,7 +37,7 @@ def solve(
         )
     emit(solved) if json else show(solved_view(solved))
     if solved.out_of_budget:
-        tell(f"Go on with a higher limit and --resume {solved.run}")
+        tell(f"Go on with a higher limit: {solved.resume_command}")
     return exit_code("inconclusive" if solved.out_of_budget else solved.outcome)
 
 

@@ -51,7 +51,7 @@ def rule(name: str, faults: Sequence[str]) -> Check:
 
 def gain(decision: Decision | None) -> Check:
     if decision is None:
-        return _did_not_run("gain")
+        return did_not_run("gain")
     statuses: dict[Verdict, Status] = {"promote": "pass", "reject": "fail", "inconclusive": "unsettled"}
     return Check(
         name="gain",
@@ -65,7 +65,7 @@ def gain(decision: Decision | None) -> Check:
 
 def solve_rate(name: str, pairs: Sequence[Pair], margin: float) -> Check:
     if not pairs:
-        return _did_not_run(name)
+        return did_not_run(name)
     before, after = [float(p.baseline.solved) for p in pairs], [float(p.candidate.solved) for p in pairs]
     change = fmean(after) - fmean(before)
     return _measured(name, "fail" if change < -margin - _ROUNDING else "pass", -margin, before, after)
@@ -74,7 +74,7 @@ def solve_rate(name: str, pairs: Sequence[Pair], margin: float) -> Check:
 def false_accepts(name: str, pairs: Sequence[Pair], margin: float, *, shown: bool) -> Check:
     """With `shown`, an estimate within the margin is not enough: its whole interval must be."""
     if not pairs:
-        return _did_not_run(name)
+        return did_not_run(name)
     before, after = [float(p.baseline.false_accept) for p in pairs], [float(p.candidate.false_accept) for p in pairs]
     if fmean(after) - fmean(before) > margin + _ROUNDING:
         return _measured(name, "fail", margin, before, after)
@@ -85,7 +85,7 @@ def false_accepts(name: str, pairs: Sequence[Pair], margin: float, *, shown: boo
 def tokens(name: str, pairs: Sequence[Pair], limit: float) -> Check:
     """The candidate's tokens per solved item, as a multiple of the baseline's."""
     if not pairs:
-        return _did_not_run(name)
+        return did_not_run(name)
     before, after = tokens_per_solved([p.baseline for p in pairs]), tokens_per_solved([p.candidate for p in pairs])
     status: Status = "fail" if after > limit * before else "pass"
     detail = f"{before:.0f} to {after:.0f}"
@@ -122,5 +122,5 @@ def _measured(name: str, status: Status, limit: float, before: Sequence[float], 
     )
 
 
-def _did_not_run(name: str) -> Check:
+def did_not_run(name: str) -> Check:
     return Check(name=name, status="unsettled", detail="did not run")

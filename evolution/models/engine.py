@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 from weakref import WeakValueDictionary
 
 import dspy
@@ -87,10 +87,13 @@ class Engine:
         self._stopped = threading.Event()
         self._failure = Failure("The run was interrupted.")
 
-    def reopen_limits(self) -> None:
-        """Let a resumed run go past the point where a limit ended it. A stage that used up its share stays ended."""
-        self.journal.forget(self.run, "limit:")
+    def reopen(self, kind: Literal["limit", "share"]) -> None:
+        """Let a resumed run go past the point where a limit, or a stage's share of one, refused a call."""
+        self.journal.forget(self.run, f"{kind}:")
         self._facts = self.journal.facts(self.run)
+
+    def remembers(self, question: str) -> bool:
+        return _fact(question) in self._facts
 
     def lm(self, role: str) -> Any:
         port = _Port(self, role)
@@ -128,21 +131,22 @@ class Engine:
         if self.concurrency == 1 or len(items) < 2:
             results = [attempt(item) for item in items]
         else:
-            with ThreadPoolExecutor(min(self.concurrency, len(items))) as pool:
-                try:
-                    futures = [pool.submit(contextvars.copy_context().run, attempt, item) for item in items]
-                    results = [future.result() for future in futures]
-                except BaseException:
-                    self._stopped.set()
-                    pool.shutdown(cancel_futures=True)
-                    raise
+            pool = ThreadPoolExecutor(min(self.concurrency, len(items)))
+            try:
+                futures = [pool.submit(contextvars.copy_context().run, attempt, item) for item in items]
+                results = [future.result() for future in futures]
+            except BaseException:
+                self._stopped.set()
+                raise
+            finally:
+                pool.shutdown(cancel_futures=True)
         if refusals:
             raise refusals[0]
         return results
 
     def remember(self, question: str, compute: Callable[[], str]) -> str:
         """Settle once, for this run and its replays, something that could come out differently another time."""
-        key = f"fact:{digest(question)}"
+        key = _fact(question)
         with self._alone(key):
             if key not in self._facts:
                 self._note(key, compute())
@@ -203,6 +207,10 @@ class Engine:
         """A lock for each key, so that identical work in flight is done once."""
         with self._lock:
             return self._in_flight.setdefault(key, threading.Lock())
+
+
+def _fact(question: str) -> str:
+    return f"fact:{digest(question)}"
 
 
 class _Port:

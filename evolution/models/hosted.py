@@ -1,7 +1,10 @@
 """Hosted models and local servers, by LiteLLM's names. DSPy routes them, and loads LiteLLM only where it must."""
 
+import contextvars
 import os
 import re
+import threading
+from concurrent.futures import Future, wait
 from typing import Any
 
 import dspy
@@ -32,6 +35,7 @@ class HostedBackend:
         if api_base and prefix == "openai" and not os.environ.get("OPENAI_API_KEY"):
             client["api_key"] = "none"
         self._lm = dspy.LM(name, cache=False, num_retries=0, timeout=timeout, **client)
+        self._timeout = timeout
         route = select_backend(self._lm)
         self._provider = route.resolution.provider if route.resolution else prefix
         self._bare = bare
@@ -50,7 +54,7 @@ class HostedBackend:
 
     def answer(self, ask: Ask) -> Reply:
         try:
-            response = self._lm(wire.to_request(ask, self.identity.name))
+            response = self._send(wire.to_request(ask, self.identity.name))
         except dspy.LMError as error:
             if isinstance(error, dspy.ContextWindowExceededError) or _OVERFLOW.search(str(error)):
                 return wire.overflowed(self._bare)
@@ -65,6 +69,21 @@ class HostedBackend:
         text, model = self._redact(reply.text), self._redact(reply.model)
         tokens = reply.tokens if text == reply.text else ()
         return reply.model_copy(update={"text": text, "model": model, "cost": cost, "tokens": tokens})
+
+    def _send(self, request: Any) -> Any:
+        """DSPy's time-out is for each read, so a server that drips bytes would hold a run for ever."""
+        outcome: Future[Any] = Future()
+
+        def send() -> None:
+            try:
+                outcome.set_result(self._lm(request))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=contextvars.copy_context().run, args=(send,), daemon=True).start()
+        if not wait([outcome], self._timeout).done:
+            raise Transient(f"{self._where} keeps taking over {self._timeout:g} s. If it needs to, raise --timeout.")
+        return outcome.result()
 
     @property
     def _where(self) -> str:

@@ -32,7 +32,7 @@ class Grade(Record):
     focus: str = ""
     """The failing step, which survives any cut that is made to fit a reflection's window."""
     solved: bool | None = None
-    """Where the score also holds credit that guides the optimizer but is no gain by itself. The gate then tests this."""
+    """Set where the score holds credit that guides the optimizer but is no gain in itself. The gate tests this."""
     false_accept: bool = False
 
     @property

@@ -1,8 +1,9 @@
 """Draw an evolution's tasks from its rows, minding what the ledger says of the holdout."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
+from random import Random
 from typing import Any
 
 from evolution.data import Problem, builtin, problem_key, split
@@ -20,17 +21,18 @@ VALIDATION_SHARE = 1 / 6
 
 
 class Deck:
-    """A target's rows, split by their content and shuffled by the seed."""
+    """A target's rows, split by their content and shuffled by the seed. With no rows, the built-in set."""
 
-    def __init__(self, target: RoleTarget, source: Source, settings: Settings) -> None:
+    def __init__(self, target: RoleTarget, source: Source, settings: Settings, rows: Sequence[Any]) -> None:
         self._target, self._source, self._settings = target, source, settings
-        path = source.path and Path(source.path)
-        self._splits = split(target.read(path, source.columns) if path else target.generate(settings.domain, 0))
+        self._splits = split(rows or target.generate(settings.domain, 0))
         self._name = f"{target.role}/{settings.domain}"
         with Ledger.of(settings.home) as ledger:
             self._attempts, self._closed = ledger.attempts(self._name), ledger.retired()
         if source.fresh:
             self._closed |= self._attempts.keys()
+        # A problem that a file holds under two templates, or with and without one, can fall into two splits.
+        self._closed |= {problem_key(row.problem) for row in (*self._splits.train, *self._splits.validation)}
 
     def sample(self) -> tuple[Task, ...]:
         """A few tasks, to judge their size by."""
@@ -85,6 +87,11 @@ class Deck:
         return (row for row in self._shuffled(rows) if row.answer and problem_key(row.problem) not in self._closed)
 
     def _tasks(self, rows: Iterable[Any], closed: Collection[str]) -> Iterator[Task]:
+        tasks = self._distinct(rows, closed)
+        classes = self._target.classes
+        return _balanced(tasks, classes, Random(digest(self._settings.seed, len(closed)))) if classes else tasks
+
+    def _distinct(self, rows: Iterable[Any], closed: Collection[str]) -> Iterator[Task]:
         """One task a problem, since tasks that share one are not separate evidence."""
         seen = set(closed)
         for row in rows:
@@ -95,8 +102,20 @@ class Deck:
     def _take(self, part: str, rows: Iterable[Any], count: int, closed: Collection[str] = ()) -> tuple[Task, ...]:
         if tasks := tuple(islice(self._tasks(rows, closed), count)):
             return tasks
-        used = " that no report or, with --fresh, no gate has used" if closed else ""
+        unused = " that is still unused" if closed and self._attempts else ""
         raise InputError(
-            f"{self._source.path} gives the {self._target.role} no {part} task{used}. It needs rows with "
+            f"{self._source.path} gives the {self._target.role} no {part} task{unused}. It needs rows with "
             f"{self._target.needs}, and enough of them for three splits: 100 or more is a good start."
         )
+
+
+def _balanced(tasks: Iterator[Task], classes: Sequence[str], rng: Random) -> Iterator[Task]:
+    """Each class equally likely, until one runs out. A coin, unlike taking turns, keeps the items independent."""
+    waiting: dict[str, deque[Task]] = {name: deque() for name in classes}
+    while True:
+        queue = waiting[rng.choice(classes)]
+        while not queue:
+            if (task := next(tasks, None)) is None:
+                return
+            waiting[task.reference].append(task)
+        yield queue.popleft()

@@ -12,7 +12,7 @@ from evolution.gate.sequential import Verdict
 from evolution.models.budget import Limits
 from evolution.pipeline import planning
 from evolution.pipeline.evidence import seal
-from evolution.pipeline.line import run_line
+from evolution.pipeline.line import ATTEMPT, run_line
 from evolution.pipeline.preparing import Job, prepare
 from evolution.pipeline.replaying import promote
 from evolution.pipeline.sitting import Sitting
@@ -29,11 +29,11 @@ from evolution.targets.roles import TARGETS
 class Evolution:
     manifest: Manifest
     folder: Path
-    resume_command: str
-    version: Version | None = None
-    """What the candidate became in the registry, if it was promoted."""
-    refusal: str | None = None
+    version: Version | None
+    """What the candidate became in the registry, if it is active."""
+    refusal: str | None
     """Why a candidate that passed its gate could not be promoted."""
+    next_step: str
 
     @property
     def run(self) -> str:
@@ -53,18 +53,21 @@ def evolve(role: Role = "microkernel", *, watcher: Watcher | None = None, **opti
     spec, _ = prepare(job, sitting)
     home, watcher = sitting.home, watcher or Watcher()
     with sitting.run(spec, watcher, planning.most_calls(spec.plan, TARGETS[role].calls_per_task)) as engine:
+        if not engine.remembers(ATTEMPT):
+            engine.reopen("share")  # Until its candidate has met the holdout, the optimizer may go on.
         findings = run_line(spec, engine, lambda: _claim(home, spec), watcher)
         if findings.attempt is not None:
             _claim(home, spec)  # Enters any items that were added when the run was continued.
         manifest = seal(sitting.folder, spec, findings, engine)
         with Registry.of(home) as registry:
-            version, refusal = registry.promoted(spec.id), None
-        if manifest.verdict == "promote" and spec.promote and version is None:
+            earlier, active = registry.promoted(spec.id), registry.active(role, manifest.domain)
+        version, refusal = earlier if earlier == active else None, None
+        if manifest.verdict == "promote" and spec.promote and earlier is None:
             try:
                 version = promote(home, manifest)
             except Refused as error:
                 refusal = str(error)
-    return Evolution(manifest, sitting.folder.path, sitting.resume_command(spec), version, refusal)
+    return Evolution(manifest, sitting.folder.path, version, refusal, _next_step(sitting, spec, manifest, version))
 
 
 def forecast(role: Role, **options: Any) -> planning.Forecast:
@@ -74,12 +77,31 @@ def forecast(role: Role, **options: Any) -> planning.Forecast:
 
 
 def each_role(options: dict[str, Any]) -> Iterator[tuple[Role, dict[str, Any]]]:
-    """Every role with its options, which give it an equal share of the limits."""
+    """Every role with its options, which give it a share of the limits in step with what its tasks cost."""
     limits = Settings.load(**{name: options.get(name) for name in Limits.model_fields}).limits
-    shares = {name: type(limit)(limit / len(ROLES)) for name, limit in limits if limit is not None}
+    parts = sum(target.calls_per_task for target in TARGETS.values())
     for role in ROLES:
+        part = TARGETS[role].calls_per_task
+        shares = {name: type(limit)(limit * part / parts) for name, limit in limits if limit is not None}
         # A file of problems holds no labelled steps, so the verifier keeps to the built-in faults.
         yield role, options | shares | ({"data": None, "columns": None} if role == "verifier" else {})
+
+
+def _next_step(sitting: Sitting[EvolveSpec], spec: EvolveSpec, manifest: Manifest, version: Version | None) -> str:
+    if version:
+        undo = sitting.command("rollback", spec.role, "--domain", manifest.domain)
+        return f"Promoted as version {version.number}. Undo with: {undo}"
+    if manifest.verdict == "promote":
+        return f"Not active. Promote with: {sitting.command('promote', spec.id)}"
+    if manifest.verdict == "reject":
+        return "The prompts in use stay as they are."
+    resume, read = sitting.resume_command(spec), len(manifest.pairs)
+    if manifest.stopped:
+        return f"Go on with a higher limit, without paying again: {resume}"
+    items = read + ((manifest.decision and manifest.decision.items_needed) or read)
+    if len(spec.draw.holdout) < spec.plan.items:
+        return f"The holdout is used up. Add rows to the data, and then: {resume} --items {items} --data FILE"
+    return f"Go on with more items, without paying again: {resume} --items {items}"
 
 
 def _open(role: Role, options: dict[str, Any]) -> tuple[Job, Sitting[EvolveSpec]]:

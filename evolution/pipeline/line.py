@@ -1,6 +1,7 @@
 """The line: optimize, constrain, gate. Its findings depend only on the spec and on what the journal holds."""
 
 from collections.abc import Callable
+from functools import partial
 
 from evolution.checks import Checker
 from evolution.errors import EvolutionError, Failure, OutOfBudget, surfacing
@@ -19,6 +20,7 @@ from evolution.store.manifest import Findings
 from evolution.store.specs import EvolveSpec
 from evolution.targets.roles import TARGETS
 
+ATTEMPT = "attempt"
 OPTIMIZER_SHARE = 0.5
 """Of the limits on tokens, money and time. The rest is kept for the gate."""
 
@@ -29,25 +31,27 @@ def run_line(spec: EvolveSpec, engine: Engine, claim: Callable[[], int], watcher
     evaluator, baseline = Evaluator(target, engine), target.baseline
 
     watcher.stage(f"optimizing with {spec.plan.optimizer}")
-    candidate, summary = _optimize(spec, evaluator)
+    candidate, summary, stopped = _optimize(spec, evaluator)
+    found = partial(Findings, baseline=baseline, optimizer=summary, candidate=candidate)
+    if stopped and candidate == baseline:
+        return found(checks=(guards.gain(None),), stopped=stopped, verdict="inconclusive")
 
     checks = _constrain(spec, baseline, candidate)
     if guards.verdict(checks) == "reject":
-        return Findings(baseline=baseline, optimizer=summary, candidate=candidate, checks=checks, verdict="reject")
+        return found(checks=checks, verdict="reject")
 
     watcher.stage("gating on the holdout")
-    attempt = int(engine.remember("attempt", lambda: str(claim())))
+    attempt = int(engine.remember(ATTEMPT, lambda: str(claim())))
     trial = Trial(target, evaluator, candidate, spec.settings.gate.role)
     checks += tuple(trial.test(spec.draw.holdout, attempt_alpha(attempt)))
 
+    if spec.role == "verifier" and guards.verdict(checks) == "promote":
+        checks += (trial.qualification(),)
     if spec.plan.effort == "full" and guards.verdict(checks) == "promote":
         watcher.stage("running the whole search with both prompts")
         checks += tuple(trial.search(spec.draw.searches))
 
-    return Findings(
-        baseline=baseline,
-        optimizer=summary,
-        candidate=candidate,
+    return found(
         attempt=attempt,
         pairs=tuple(trial.pairs),
         decision=trial.decision,
@@ -58,11 +62,11 @@ def run_line(spec: EvolveSpec, engine: Engine, claim: Callable[[], int], watcher
     )
 
 
-def _optimize(spec: EvolveSpec, evaluator: Evaluator) -> tuple[PromptSet, Summary]:
-    """The optimizer is given the training and validation tasks, and no way to the holdout."""
-    name, settings = spec.plan.optimizer, spec.settings
+def _optimize(spec: EvolveSpec, evaluator: Evaluator) -> tuple[PromptSet, Summary, str | None]:
+    """The best candidate, and the limit that cut the search short, if one did. The holdout is out of its reach."""
+    name, settings, stopped = spec.plan.optimizer, spec.settings, None
     if spec.candidate is not None:
-        return spec.candidate, Summary(name=name, allowance=0, calls=0)
+        return spec.candidate, Summary(name=name, allowance=0, calls=0), None
     with metered() as meter, evaluator.engine.within(OPTIMIZER_SHARE):
         contest = Contest(
             evaluator=evaluator,
@@ -80,12 +84,13 @@ def _optimize(spec: EvolveSpec, evaluator: Evaluator) -> tuple[PromptSet, Summar
                 contest.open()
                 _optimizer(name)(contest)
         except OutOfBudget:
-            contest.notes.append("The optimizer stopped early, having used its share of the limits.")
+            stopped = "The optimizer stopped early, having used its share of the limits."
+            contest.notes.append(stopped)
         except EvolutionError:
             raise
         except Exception as error:
             raise Failure(f"{name} failed: {error!r}") from error
-    return contest.best, contest.summary(name)
+    return contest.best, contest.summary(name), stopped
 
 
 def _optimizer(name: str) -> Callable[[Contest], None]:

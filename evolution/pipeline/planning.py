@@ -15,9 +15,14 @@ from evolution.prover.roles import Role
 from evolution.records import Record
 from evolution.settings import Settings
 from evolution.store.specs import EvolveSpec, Plan
+from evolution.targets.target import RoleTarget
 
 SIZES = {"quick": (100, 120, 0), "full": (400, 300, 60)}
 """For each effort: the optimizer's tasks, holdout items, and whole searches."""
+
+FEWEST_TASKS = 20
+OPTIMIZER_SHARE = 0.3
+"""Of a tight budget: the least that the optimizer keeps, however many items are asked for."""
 
 FEWEST_CALLS = 80
 FEWEST_CALLS_FOR_FULL = 600
@@ -61,8 +66,11 @@ def price(settings: Settings, backend: Backend | None, prompts: PromptSet, tasks
     )
 
 
-def plan(settings: Settings, each: Price, per_task: int, *, calls: int | None, items: int | None, own: bool) -> Plan:
+def plan(
+    settings: Settings, each: Price, target: RoleTarget, *, calls: int | None, items: int | None, own: bool
+) -> Plan:
     """`calls` and `items` are the user's own sizes. With `own`, the user brings the candidate."""
+    per_task = target.calls_per_task
     room = _room(settings, each, per_task)
     effort: Literal["quick", "full"] = settings.effort or (
         "quick" if settings.local or room < FEWEST_CALLS_FOR_FULL else "full"
@@ -72,13 +80,16 @@ def plan(settings: Settings, each: Price, per_task: int, *, calls: int | None, i
         effort=effort,
         optimizer="none" if own else settings.optimizer or ("miprov2" if settings.local else "gepa"),
         calls=0 if own else calls or tasks * per_task,
-        items=items or usual_items,
+        # False accepts are measured on the flawed half, and showing a 5-point margin takes 73 items.
+        items=items or max(usual_items, 180 if target.faulty else 0),
         searches=searches,
     )
-    scale = min(room / most_calls(wanted, per_task), 1)
-    return wanted.model_copy(
-        update={name: int(getattr(wanted, name) * scale) for name in ("calls", "items", "searches")}
-    )
+    if (scale := room / most_calls(wanted, per_task)) >= 1:
+        return wanted
+    allowance = min(wanted.calls, int(max(wanted.calls * scale, room * OPTIMIZER_SHARE)))
+    searches = math.ceil(wanted.searches * scale)
+    left = max(int(room - allowance - 2 * searches * CALLS_PER_SEARCH) // (2 * per_task), 1)
+    return wanted.model_copy(update={"calls": allowance, "items": min(wanted.items, left), "searches": searches})
 
 
 def most_calls(plan: Plan, per_task: int) -> int:

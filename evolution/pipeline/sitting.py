@@ -1,7 +1,7 @@
 """One sitting of a run: its settings, its models, its folder, and an engine on the home's journal."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
@@ -48,6 +48,12 @@ class Sitting(Generic[S]):
     def models(self) -> dict[str, Identity]:
         return {role: backend.identity for role, backend in self.backends.items()}
 
+    def adopt_domain(self, rows: Sequence[Any]) -> None:
+        """Unless the user has named a domain, it is the one that every row names."""
+        domains = {getattr(row, "domain", None) for row in rows}
+        if domains == {"physics"} and "domain" not in self.settings.model_fields_set:
+            self.settings = self.settings.model_copy(update={"domain": "physics"})
+
     def header(self, choice: str = "active", *, connect: bool = True) -> dict[str, Any]:
         """The fields of every new spec. `choice` is `active`, `baseline`, or a run whose candidate is to be used."""
         domain, models = self.settings.domain, self.models if connect else {}
@@ -86,7 +92,7 @@ class Sitting(Generic[S]):
                 engine = Engine(spec.id, journal, self.backends, self.settings.limits, self.settings.workers)
                 with self.folder.locked():
                     self.folder.write(SPEC, spec)
-                    engine.reopen_limits()
+                    engine.reopen("limit")
                     watcher.started(spec.id, engine.budget, most_calls)
                     with engine.active():
                         yield engine
@@ -97,8 +103,11 @@ class Sitting(Generic[S]):
             raise failure from failure.__cause__
 
     def resume_command(self, spec: S) -> str:
-        role = [spec.role] if isinstance(spec, EvolveSpec) else []
-        return shlex.join(["evolve", spec.command, *role, "--resume", spec.id, "--home", str(self.home)])
+        return self.command(spec.command, *[spec.role] if isinstance(spec, EvolveSpec) else [], "--resume", spec.id)
+
+    def command(self, *words: str) -> str:
+        """A command for the user to paste, which finds this home."""
+        return shlex.join(["evolve", *words, "--home", str(self.home)])
 
 
 def _carried(earlier: Settings, now: Settings, given: Mapping[str, Any]) -> Settings:
@@ -110,6 +119,9 @@ def _carried(earlier: Settings, now: Settings, given: Mapping[str, Any]) -> Sett
             raise _differs(f"--{name.replace('_', '-')}")
         if name in Limits.model_fields and (before is None or value < before):
             raise InputError(f"A resumed run cannot have a smaller --{name.replace('_', '-')} than it began with.")
+    for name, limit in now.limits:
+        if limit is not None and (before := getattr(earlier, name)) is not None:
+            changes[name] = max(limit, before)
     return earlier.model_copy(update=changes | {"home": now.home})
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from evolution.checks import Checker
 from evolution.data import BUILTIN_SETS, Problem, Solution, builtin, problem_key, read_problems
 from evolution.errors import InputError, OutOfBudget
@@ -30,6 +32,7 @@ class Solved(Result):
     """The hash of each role's prompts."""
     sources: dict[Role, str]
     usage: Usage
+    resume_command: str = Field(default="", exclude=True)
 
 
 def solve(
@@ -45,6 +48,8 @@ def solve(
     """Search for a proof or an answer. The options are those of `evolve solve`, with underscores."""
     if not resume and not (problem or "").strip():
         raise InputError("There is no problem. Give a question to answer or a claim to prove.")
+    if problem and problem != problem.encode(errors="replace").decode():
+        raise InputError("The problem holds bytes that are not UTF-8. Check the terminal's encoding.")
     sitting, watcher = Sitting(SolveSpec, settings, resume), watcher or Watcher()
     chosen = _preset(sitting.earlier, preset, search)
     spec = sitting.resumed(problem=problem, preset=chosen) or SolveSpec(
@@ -54,7 +59,14 @@ def solve(
         watcher.stage(f"{spec.preset.search} search")
         result = Prover(engine, spec.prompts, preset=spec.preset, on_event=watcher.event).solve(spec.problem)
         usage = engine.journal.usage(spec.id)
-        solved = Solved(**dict(result), run=spec.id, prompts=_hashes(spec), sources=spec.sources, usage=usage)
+        solved = Solved(
+            **dict(result),
+            run=spec.id,
+            prompts=_hashes(spec),
+            sources=spec.sources,
+            usage=usage,
+            resume_command=sitting.resume_command(spec),
+        )
         sitting.folder.write(RESULT, solved)
     return solved
 
@@ -97,6 +109,7 @@ def bench(
         raise InputError(f"There are no problems. Give a file, or one of: {', '.join(BUILTIN_SETS)}.")
     sitting = Sitting(BenchSpec, settings, resume)
     problems = _sample(data, columns, items, sitting.settings.seed) if data else None
+    sitting.adopt_domain(problems or ())
     asked: dict[str, Any] = {
         "problems": problems,
         "preset": _preset(sitting.earlier, preset, search),

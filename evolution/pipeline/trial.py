@@ -13,6 +13,8 @@ from evolution.gate.sequential import Decision, decide
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.objective import Task
 from evolution.prompts import PromptSet
+from evolution.prover.judge import Judge
+from evolution.prover.presets import PRESETS
 from evolution.prover.search import Prover
 from evolution.settings import Margins
 from evolution.targets.grading import grade_search
@@ -45,6 +47,17 @@ class Trial:
             list(pairs)
             checks = self._checks(holdout)
         return checks
+
+    def qualification(self) -> Check:
+        """A verifier that no longer qualifies could vouch for no proof, whatever it scores."""
+        name, bar = "qualifies if the baseline does", PRESETS["default"].accept
+        before, after = (Judge(self._engine, side, bar) for side in self._sides)
+        try:
+            lost = "" if before.standing.objection else after.standing.objection
+        except OutOfBudget as error:
+            self.stopped = str(error)
+            return guards.did_not_run(name)
+        return guards.rule(name, [lost] if lost else [])
 
     def search(self, problems: Sequence[Problem]) -> list[Check]:
         """Run the whole search with both prompts, at equal budgets."""
@@ -80,8 +93,9 @@ class Trial:
             guards.solve_rate("solve rate", final or pairs, margins.solve_rate),
             guards.tokens("tokens per solved", pairs, margins.token_ratio),
         ]
-        if self._target.guards_false_accepts:
-            checks.append(guards.false_accepts("false accepts", pairs, margins.false_accepts, shown=True))
+        if self._target.faulty:
+            faulty = [pair for pair, task in zip(pairs, holdout, strict=False) if task.reference == self._target.faulty]
+            checks.append(guards.false_accepts("false accepts", faulty, margins.false_accepts, shown=True))
         if checks[0].status == "unsettled":
             # More items may yet be read, so a guard's estimate is not its last word.
             checks = [c.model_copy(update={"status": "unsettled"}) if c.status == "fail" else c for c in checks]

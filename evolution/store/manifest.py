@@ -31,7 +31,7 @@ class Findings(Record):
     searches: tuple[Pair, ...] = ()
     checks: tuple[Check, ...]
     stopped: str | None = None
-    """The limit that ended the gate early."""
+    """The limit that ended the run early."""
     verdict: Verdict
 
     @property

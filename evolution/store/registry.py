@@ -71,7 +71,8 @@ class Registry(Database):
             return baseline(role, domain), "baseline"
         if model is not None and not version.suits(model):
             return baseline(role, domain), f"baseline; version {version.number} was gated on {version.model.name}"
-        return version.prompts, f"version {version.number}"
+        moved = f", gated at {version.model.address}" if model and model.address != version.model.address else ""
+        return version.prompts, f"version {version.number}{moved}"
 
     def promoted(self, run: str) -> Version | None:
         return next((self.version(n) for (n,) in self.sql("SELECT number FROM versions WHERE run = ?", run)), None)

@@ -1,5 +1,6 @@
 """The metric of written mathematics: reference answers and exact checks, never a model's word."""
 
+import re
 from collections.abc import Sequence
 
 from evolution.checks import Checker, final_answer, numbers_in
@@ -7,6 +8,8 @@ from evolution.data import Problem
 from evolution.gate.guards import Outcome
 from evolution.optimize.objective import Grade, Task
 from evolution.prover.results import Result
+
+_MEASUREMENT = re.compile(r"\s*-?(\d{1,20})\.(\d{1,20})\s+\\?[A-Za-z]")
 
 
 def grade_working(checker: Checker, task: Task, steps: Sequence[str], known: Sequence[str] = ()) -> Grade:
@@ -18,7 +21,7 @@ def grade_working(checker: Checker, task: Task, steps: Sequence[str], known: Seq
     given = final_answer("\n".join(steps))
     if given is None:
         return Grade(score=0, feedback=f"The reply commits to no single result. The right one is {task.reference}.")
-    if checker.same_answer(task.reference, given):
+    if matches(checker, task.reference, given):
         return Grade(score=1, feedback="Right.")
     shown = "" if any(check.status != "undecided" for check in checks) else " No calculation was shown."
     return Grade(score=0, feedback=f"The reply ends on {given}, but the result is {task.reference}.{shown}")
@@ -32,8 +35,15 @@ def grade_search(checker: Checker, problem: Problem, result: Result) -> Outcome:
     elif problem.answer is None:
         solved = verified
     else:
-        solved = result.answer is not None and checker.same_answer(problem.answer, result.answer)
+        solved = result.answer is not None and matches(checker, problem.answer, result.answer)
     return Outcome(score=solved, solved=solved, false_accept=verified and not solved, tokens=result.tokens)
+
+
+def matches(checker: Checker, reference: str, given: str) -> bool:
+    """A decimal with a unit is a measurement, which any answer that rounds to it matches."""
+    measured = _MEASUREMENT.match(reference)
+    digits = int(measured[1] + measured[2]) if measured else 0
+    return checker.same_answer(reference, given, tolerance=0.5 / digits if digits else 0.0)
 
 
 def stands_in(answer: str, text: str) -> bool:

@@ -19,7 +19,10 @@ class RoleTarget(Objective):
     role: ClassVar[Role]
     needs: ClassVar[str] = "a reference answer that does not stand in the problem"
     calls_per_task: ClassVar[int] = 1
-    guards_false_accepts: ClassVar[bool] = False
+    classes: ClassVar[tuple[str, ...]] = ()
+    """For a role that gives verdicts, the references to draw equally often, so that a constant reply gains nothing."""
+    faulty: ClassVar[str | None] = None
+    """The reference of the tasks on which false accepts are guarded."""
 
     def __init__(self, prompts: Mapping[Role, PromptSet], checker: Checker) -> None:
         self.prompts, self.checker = prompts, checker

@@ -21,8 +21,9 @@ SOUND, FLAWED = "Yes", "No"
 
 class VerifierTarget(RoleTarget):
     role = "verifier"
-    needs = "labelled steps that exact checks cannot decide"
-    guards_false_accepts = True
+    needs = "both sound and wrong labelled steps that exact checks cannot decide"
+    classes = SOUND, FLAWED
+    faulty = FLAWED
 
     def module(self) -> Any:
         return Verifier()

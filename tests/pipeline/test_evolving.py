@@ -205,6 +205,34 @@ def test_a_gain_that_costs_whole_searches_is_rejected(serve, evolve, marked_prom
     assert (ran.code, statuses["gain"], statuses["search: solve rate"]) == (3, "pass", "fail")
 
 
+def test_an_optimizer_that_a_limit_stops_empty_handed_rejects_nothing_and_can_go_on(serve, evolve, cli, monkeypatch):
+    stopped = evolve(serve(pupil()), "--max-minutes", 0)
+    assert (stopped.code, stopped.json["verdict"]) == (4, "inconclusive")
+    monkeypatch.setenv("EVOLVE_MAX_MINUTES", "60")
+    assert cli("prompt", "microkernel", "--resume", stopped.json["run"]).code == 0
+
+
+def test_a_problem_that_falls_into_two_splits_is_kept_out_of_the_holdout(serve, evolve):
+    rows = [json.loads(line) for line in Path("problems.jsonl").read_text().splitlines()]
+    rows += [row | {"id": f"again-{n}", "template": str(n)} for n, row in enumerate(rows)]
+    Path("problems.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    draw = json.loads(Path(evolve(serve(pupil())).json["folder"], "run.json").read_text())["draw"]
+    train, validation, holdout = (
+        {task["problem"] for task in draw[part]} for part in ("train", "validation", "holdout")
+    )
+    assert holdout
+    assert not holdout & (train | validation)
+
+
+def test_physics_rows_evolve_the_physics_prompts(serve, evolve, cli, marked_prompt):
+    Path("problems.jsonl").write_text(Path("problems.jsonl").read_text().replace('{"id"', '{"domain": "physics", "id"'))
+    ran = evolve(serve(pupil()), *marked_prompt)
+    assert [line["domain"] for line in cli("status", "--json").lines if line["version"]] == ["physics"]
+    undo = cli("prompt", "microkernel", "--resume", ran.json["run"]).out.partition("Undo with: evolve ")[2]
+    assert cli(*undo.split()).code == 0
+    assert "Not active" in cli("prompt", "microkernel", "--resume", ran.json["run"]).out
+
+
 def test_a_dry_run_forecasts_and_spends_nothing(serve, evolve):
     server = serve(pupil())
     small, large = (evolve(server, "--dry-run", "--items", items).json for items in (40, 160))

@@ -9,7 +9,9 @@ from pupil import MARKER, chance, is_reflection, pupil
 
 from evolution.checks import Checker, numbers_in
 from evolution.data import Problem, builtin
+from evolution.prover.qualification import probes
 from evolution.prover.roles import ROLES, baseline
+from evolution.targets.grading import matches
 from evolution.targets.roles import TARGETS
 
 both_optimizers = pytest.mark.parametrize("optimizer", ["gepa", "miprov2"])
@@ -87,10 +89,11 @@ def test_an_explorer_that_only_foresees_failure_is_not_promoted(serve, evolve):
     assert (ran.json["verdict"], ran.json["difference"]) == ("reject", 0)
 
 
-def write_solutions():
+def write_solutions(step=1):
     rows = [
         {"problem": f"Is {n} even?", "steps": [f"The number {n} is even, by its last digit."], "label": n % 2 - 1}
-        for n in range(1000, 1500)
+        for n in range(1000, 2600)
+        if n % 2 == 0 or n // 2 % step == 0
     ]
     Path("problems.jsonl").write_text("\n".join(map(json.dumps, rows)))
 
@@ -101,6 +104,8 @@ def judge(yes):
     def script(chat):
         if is_reflection(chat):
             return f"Judge the step. {MARKER}"
+        if "The number" not in chat.user:
+            return "Yes"
         p = yes(chat, int(re.search(r"number (\d+)", chat.user)[1]) % 2 == 0)
         return Say("Yes" if p > 0.5 else "No", odds={"Yes": p, "No": 1 - p})
 
@@ -126,11 +131,42 @@ def test_a_verifier_that_gains_by_leniency_is_rejected(serve, evolve):
     assert (ran.code, statuses["gain"], statuses["false accepts"]) == (3, "pass", "fail")
 
 
+def test_saying_yes_to_everything_gains_nothing_from_data_that_is_mostly_sound(serve, evolve):
+    def yes(chat, sound):
+        return 0.99 if MARKER in chat.system or (sound and chance(chat.user) < 0.7) else 0.01
+
+    write_solutions(step=10)
+    Path("yes.txt").write_text(MARKER)
+    ran = evolve(serve(judge(yes)), "--candidate", "yes.txt", role="verifier")
+    assert (ran.json["verdict"], ran.json["difference"] < 0) == ("reject", True)
+
+
+def test_a_verifier_that_scores_better_but_no_longer_qualifies_is_rejected(serve, evolve):
+    def script(chat):
+        if probe := next((p for p in probes() if p.problem in chat.user and p.step in chat.user), None):
+            return "Yes" if probe.sound or MARKER in chat.system else "No"
+        return judge(lambda chat, sound: 0.99 if sound or MARKER not in chat.system else 0.01)(chat)
+
+    write_solutions()
+    Path("narrow.txt").write_text(MARKER)
+    ran = evolve(serve(script), "--candidate", "narrow.txt", role="verifier")
+    assert [check["name"] for check in ran.json["checks"] if check["status"] != "pass"] == [
+        "qualifies if the baseline does"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reference", "given", "right"), [("4.16 m", "4.163 m", True), ("4.16 m", "4.17 m", False), ("2.5", "2.52", False)]
+)
+def test_a_measured_reference_allows_for_its_rounding(reference, given, right):
+    assert matches(Checker(), reference, given) is right
+
+
 def test_all_roles_evolve_in_turn_within_one_limit(serve, evolve):
     def script(chat):
         return "Yes" if "\nStep:" in chat.user and not is_reflection(chat) else pupil()(chat)
 
     server = serve(script)
-    ran = evolve(server, "--max-calls", 800, role="all")
+    ran = evolve(server, "--max-calls", 900, role="all")
     assert [line["role"] for line in ran.lines] == list(ROLES)
-    assert (ran.code, len(server.chats) <= 800) == (0, True)
+    assert (ran.code, len(server.chats) <= 900) == (0, True)
