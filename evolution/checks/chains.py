@@ -143,6 +143,7 @@ class Reading:
             if segment[start].kind != "word" and (parsed := parse(segment[start:])):
                 # In "the time for 3 laps = ..." the number is a part of a name.
                 is_in_name = parsed.tree.is_numeral and not (LINKS | CONNECTIVES).issuperset(_words(segment[:start]))
+                is_in_name |= _is_heading(segment[:start], segment[start:])
                 whole = not is_in_name and _starts_cleanly(segment[:start], segment[start])
                 return self.side(segment[start:], parsed, whole=whole)
         return None
@@ -173,6 +174,18 @@ def _clauses(tokens: list[Token]) -> Iterator[tuple[list[Token], list[str]]]:
             yield tokens[start:i], lead
             lead = [] if token.text == "." else (lead + _words(tokens[start:i]))[-MAX_TOKENS:]
             start, depth = i + 1, 0
+
+
+def _is_heading(before: list[Token], side: list[Token]) -> bool:
+    """Whether a dash may follow a name, as in "Day 3 - 5 + 2", or mark a range, as in "pages 10-20"."""
+    if not before or before[-1].kind != "word" or len(side) < 3 or side[1].text != "-":
+        return False
+    word, (first, dash, second) = before[-1].text, side[:3]
+    if word.lower() in LINKS | CONNECTIVES or not (first.text.isdecimal() and second.kind == "number"):
+        return False
+    is_rising = float(first.text) < float(second.text)
+    is_range = len(side) == 3 and first.end == dash.start and dash.end == second.start
+    return is_rising if is_range else len(side) > 3 and (is_measure(word) or (is_rising and word.istitle()))
 
 
 def _starts_cleanly(before: list[Token], first: Token) -> bool:

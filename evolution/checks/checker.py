@@ -6,10 +6,13 @@ from evolution.checks.answers.equivalence import Matcher
 from evolution.checks.isolated.sandbox import check_code
 from evolution.checks.isolated.worker import Remember, Worker
 from evolution.checks.problems.claims import check_claim
+from evolution.checks.problems.endings import check_ending
 from evolution.checks.problems.grading import grade
 from evolution.checks.problems.tasks import understand
 from evolution.checks.result import StepCheck, undecided
 from evolution.checks.steps.solution import Solution
+
+_UNKNOWN_TASK = undecided("the problem cannot be decided exactly")
 
 
 class Checker:
@@ -30,7 +33,12 @@ class Checker:
     def answer(self, problem: str, answer: str) -> StepCheck:
         """The verdict on an answer, where the problem can be decided by machine."""
         task = understand(problem)
-        return grade(task, answer, self._worker) if task else undecided("the problem cannot be decided exactly")
+        return grade(task, answer, self._worker) if task else _UNKNOWN_TASK
+
+    def ending(self, problem: str, steps: Sequence[str]) -> StepCheck:
+        """The verdict on the answer that a solution ends on, where there is no doubt which that is."""
+        task = understand(problem)
+        return check_ending(task, steps, self._worker) if task else _UNKNOWN_TASK
 
     def claim(self, problem: str) -> StepCheck:
         """The verdict on "Prove that ...", where what follows is a numeric relation or an identity."""

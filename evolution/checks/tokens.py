@@ -1,6 +1,7 @@
 """Cut prose, plain mathematics and LaTeX into one stream of tokens that remember where they came from."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -72,6 +73,7 @@ _SYMBOLS = {
 }
 _DIFFERENTIALS = ("dx", "dy", "dz", "dt", "du", "dv", "dr", "ds")
 _SUPERSCRIPTS = {"²": "2", "³": "3"}
+_FRACTIONS = frozenset("½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞")
 
 
 def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
@@ -108,6 +110,10 @@ def _lex(text: str, start: int, end: int) -> Iterator[Token]:
             yield Token(kind, "\n" if lexeme.startswith(("\\", "$")) else ":", *span)
         elif lexeme in _SUPERSCRIPTS:
             yield from (Token("operator", "^", *span), Token("number", _SUPERSCRIPTS[lexeme], *span))
+        elif lexeme in _FRACTIONS:
+            top, bottom = unicodedata.normalize("NFKC", lexeme).split("\N{FRACTION SLASH}")
+            for token in tokenize(rf"\frac{{{top}}}{{{bottom}}}"):
+                yield Token(token.kind, token.text, *span)
         elif lexeme in _SYMBOLS:
             yield Token(*_SYMBOLS[lexeme], *span)
         elif kind == "word":

@@ -14,6 +14,8 @@ NUMBER_WORDS = {
         "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "  # noqa: SIM905
         "sixteen seventeen eighteen nineteen twenty".split()
     )
+} | {
+    word: 10 * tens for tens, word in enumerate(("thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), 3)
 }
 
 UNIT_SYMBOLS = words(
@@ -56,6 +58,10 @@ REJECTING = words(
     "absurd extraneous inconsistent"
 )
 NEGATING = words("not no cannot can't doesn't isn't don't never")
+DOUBTING = SUPPOSING - {"check", "checking", "verify"} | words("maybe perhaps possibly might could guess unless")
+# A value is offered as the result only after one of these, or after one of the next with "to" or "as".
+AFFIRMING = words("is are be get gets gives giving obtain have yields leaves makes so thus therefore hence")
+EQUATING = words("equal evaluates simplifies reduces expands factors comes written")
 REWRITING = words("expand expanding expands expanded factor factoring factors factored identity")
 # Under these, 1 cm may well be 5 km.
 SCALE_MODELS = words("scale map represents")

@@ -47,6 +47,15 @@ SAME = [
     (r"\begin{pmatrix} 1/5 \\ -2 \end{pmatrix}", "(0.2, -2)"),
     (r"\text{Evelyn}", "evelyn"),
     (r"\text{(B)}", "B"),
+    ("1/2", "½"),
+    ("2.75", "2¾"),
+    ("21", "twenty-one"),
+    ("2305", "two thousand three hundred and five"),
+    ("-3", "negative three"),
+    ("2 hours", "120 minutes"),
+    ("5 cups", "5 cups of flour"),
+    ("$5", "5 dollars"),
+    ("$5$", "5 cents"),
 ]
 DIFFERENT = [
     (r"\frac{1}{2^{99}}", r"\frac{1}{2^{98}}"),
@@ -81,6 +90,12 @@ DIFFERENT = [
     ("x = 2", "y = 2"),
     ("52_8", "52_9"),
     ("", ""),
+    ("5 hours", "5 minutes"),
+    ("5 miles", "5 miles per hour"),
+    ("5 cats", "5 dogs"),
+    ("$5", "5 cents"),
+    ("$5", "€5"),
+    ("3", "minus 3"),
 ]
 
 
@@ -126,6 +141,18 @@ def test_a_tolerance_admits_a_rounded_reference():
         ("She has five left.", "5"),
         ("The answer is (3 + 4) * 2.", None),
         ("I do not know.", None),
+        ("She has forty-two left.", "42"),
+        ("He needs 5 more.", "5"),
+        ("He needs at least 5 buses.", "5"),
+        ("s = 20\nSubstituting this back into b = 5s - 4, we get b = 96", "96"),
+        ("The remainder is 2.", "2"),
+        ("The number who do not play is 12.", "12"),
+        ("A = 5, B = 8", "8"),
+        ("x = 2 and x = 3", "2 or 3"),
+        ("6 * 2 = 12.\nCheck: 12 / 2 = 6.", "12"),
+        ("Check: 12 / 2 = 6.", "6"),
+        ("6 * 2 = 12. Check that 3 are left over, so 12 - 3 = 9.", "9"),
+        ("The answer is 7. No wait, it is 9.", "9"),
     ],
 )
 def test_final_answer(reply, answer):
@@ -146,9 +173,17 @@ def test_final_answer(reply, answer):
         "About 12 to 13.",
         r"\boxed{12} or \boxed{13}",
         "The answer is not 12.",
+        "It cannot be 12.",
+        "It is less than 13.",
+        "x > 12",
+        "x = ±12",
+        "The answer is half of 12.",
+        "The answer is 12 squared.",
+        "The answer is negative 12.",
+        "That makes 12 and a half.",
     ],
 )
-def test_a_hedge_is_never_right(reply):
+def test_a_hedged_or_qualified_number_is_never_right(reply):
     assert not any(same_answer(expected, final_answer(reply) or "") for expected in ("12", "13"))
 
 

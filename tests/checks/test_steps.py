@@ -145,6 +145,19 @@ def test_what_may_be_true_is_neither_refuted_nor_proved(step):
     assert statuses("", step)[0] in ("consistent", "undecided")
 
 
+@pytest.mark.parametrize(
+    ("loose", "wrong"),
+    [
+        ("10 + 5 = 3 pm", "10 + 5 = 4 pm"),
+        ("350° + 20° = 10°", "350° + 20° = 20°"),
+        ("Pages 10-20 = 11 pages", "So 10-20 = 11"),
+        ("Day 3 - 5 + 2 = 7 miles", "Then 3 - 5 + 2 = 7 miles"),
+    ],
+)
+def test_clocks_angles_ranges_and_headings_are_not_plain_sums(loose, wrong):
+    assert statuses("", loose) + statuses("", wrong) == ["undecided", "refuted"]
+
+
 def test_feedback_gives_the_right_value():
     assert Checker().steps("", ["He buys 12 * 4 = 46 eggs."])[0].detail == "12 * 4 is 48, not 46"
 

@@ -17,6 +17,13 @@ MAX_CHARACTERS = 2000
 # With this many digits, a decimal stands for the endless one that rounds to it.
 _ENOUGH_DIGITS = 6
 _MIRRORED = {">": "<", "≥": "≤"}
+_MONEY = {
+    # A dollar sign with no partner opens no formula.
+    "dollar": re.compile(r"\\\$|\A[^$]*\$ ?[\d.][^$]*\Z|\bdollars?\b"),
+    "cent": re.compile(r"¢|\bcents?\b"),
+    "euro": re.compile(r"€|\beuros?\b"),
+    "pound": re.compile(r"£|\bpounds?\b"),
+}
 
 
 class Matcher:
@@ -30,6 +37,9 @@ class Matcher:
         expected, given = (marked_answer(text) or text for text in (expected, given))
         if max(len(expected), len(given)) > MAX_CHARACTERS:
             return expected == given
+        wanted, offered = ({kind for kind, sign in _MONEY.items() if sign.search(text)} for text in (expected, given))
+        if wanted and offered and wanted.isdisjoint(offered):
+            return False
         return self._answers(read_answer(expected), read_answer(given))
 
     def _answers(self, expected: Answer, given: Answer) -> bool:
@@ -56,7 +66,12 @@ class Matcher:
         if _signs(expected) and _signs(given):
             return self._relations(expected, given)
         expected, given = without_name(expected), without_name(given)
-        return self._quantities(expected, given) or self._expressions(_as_algebra(expected), _as_algebra(given))
+        if self._quantities(expected, given):
+            return True
+        first, second = _as_algebra(expected), _as_algebra(given)
+        # As algebra a label has no value, so hours would pass for minutes.
+        labels = [" ".join(tree.texts("label")) for tree in (first, second) if tree and tree.has("label")]
+        return (len(labels) < 2 or _same_label(*labels)) and self._expressions(first, second)
 
     def _relations(self, expected: list[Token], given: list[Token]) -> bool:
         if _spelling(expected[:2]) == _spelling(given[:2]) and without_name(expected) != expected:
@@ -148,8 +163,10 @@ def _as_quantity(tokens: list[Token]) -> tuple[Node | None, str]:
 
 def _same_label(first: str, second: str) -> bool:
     """Units must be the same, while nouns need only share a word: "red apples" are "apples"."""
-    a, b = ([singular(word) for word in label.split()] for label in (first, second))
-    return a == b or (not any(is_measure(word.partition("^")[0]) for word in a + b) and not set(a).isdisjoint(b))
+    a, b = sorted(([singular(word) for word in label.split()] for label in (first, second)), key=len)
+    if a == b[: len(a)]:  # "cups of flour" are "cups", but "miles per hour" are not "miles"
+        return not any(word in ("/", "*", "per") or is_measure(word.partition("^")[0]) for word in b[len(a) :][:1])
+    return not any(is_measure(word.partition("^")[0]) for word in a + b) and not set(a).isdisjoint(b)
 
 
 def _rounds_to(value: Value, decimal: Node) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from evolution.checks.answers.spelled import with_numerals
 from evolution.checks.tokens import Token, tokenize
-from evolution.checks.vocabulary import NUMBER_WORDS
 
 _MAX_DEPTH = 8
 _ENVIRONMENT = re.compile(r"\\begin\{[pb]?matrix\}(.*?)\\end\{[pb]?matrix\}", re.DOTALL)
@@ -25,7 +25,7 @@ Answer = Group | list[Token]
 
 def read_answer(text: str) -> Answer:
     """The structure of an answer. Its leaves are runs of tokens."""
-    text = _ENVIRONMENT.sub(_as_tuples, text)
+    text = _ENVIRONMENT.sub(_as_tuples, with_numerals(text))
     # Read from the middle of a line, where "- 5" is no bullet.
     tokens = [_respell(token) for token in tokenize(f"({text.strip()}", 1) if token.text != "\n"]
     while tokens and tokens[-1].kind == "stop":
@@ -56,8 +56,8 @@ def _as_tuples(matrix: re.Match[str]) -> str:
 
 
 def _respell(token: Token) -> Token:
-    if token.kind == "word" and token.text.lower() in NUMBER_WORDS:
-        return token._replace(kind="number", text=str(NUMBER_WORDS[token.text.lower()]))
+    if token.text.lower() in ("negative", "minus"):
+        return token._replace(kind="operator", text="-")
     return Token(*_BRACES.get(token.text, token[:2]), token.start, token.end)
 
 

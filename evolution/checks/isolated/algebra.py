@@ -1,6 +1,6 @@
 """Questions for SymPy. Loaded only in the worker; expressions are built from trees, never from text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import sympy
@@ -32,6 +32,19 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "log": lambda x, base=None: sympy.log(x, base or sympy.Symbol("base", positive=True)),
     "derivative": sympy.diff,
     "integral": lambda f, x, *limits: sympy.integrate(f, (x, *limits)),
+}
+_DOMAINS: dict[str, Callable[..., Any]] = {
+    "/": lambda _, divisor: sympy.Ne(divisor, 0),
+    "^": lambda x, power: (
+        (sympy.Ne(x, 0) | (power >= 0)) if power.is_integer else (x >= 0 if power.is_positive else x > 0)
+    ),
+    "root": lambda degree, x: sympy.true if degree.is_odd else x >= 0,
+    "log": lambda x, base=2: sympy.And(x > 0, base > 0, sympy.Ne(base, 1)),
+    "ln": lambda x: x > 0,
+    **{op: lambda x: x >= 0 for op in ("sqrt", "!")},
+    **{op: lambda x: sympy.Ne(sympy.cos(x), 0) for op in ("tan", "sec")},
+    **{op: lambda x: sympy.Ne(sympy.sin(x), 0) for op in ("cot", "csc")},
+    **{op: lambda x: abs(x) <= 1 for op in ("arcsin", "arccos")},
 }
 
 
@@ -86,10 +99,25 @@ def are_the_roots(difference: Node, variable: Node, candidates: list[Node]) -> b
     roots = sympy.solveset(build(difference), build(variable), sympy.S.Reals)
     if not isinstance(roots, sympy.FiniteSet):
         return None
+    # SymPy cancels x^2/x to x, which has a zero that the equation as written does not.
+    conditions = sympy.And(*_conditions(difference))
+    roots = [root for root in roots if conditions.subs(build(variable), root) != sympy.false]
     table = [[_vanishes(root - build(candidate)) for root in roots] for candidate in candidates]
     if any(None in row for row in table):
         return None
     return all(map(any, table)) and all(map(any, zip(*table, strict=True)))
+
+
+def is_defined(tree: Node, assumptions: dict[str, bool]) -> bool:
+    """Whether the expression is proved to have a real value wherever the assumptions hold."""
+    return all(condition == sympy.true for condition in _conditions(tree, **assumptions))
+
+
+def _conditions(tree: Node, **assumptions: bool) -> Iterator[Any]:
+    """What must hold for each part of the expression to have a real value."""
+    for node in tree.walk():
+        if node.op in _DOMAINS:
+            yield _DOMAINS[node.op](*(build(arg, **assumptions) for arg in node.args))
 
 
 def _vanishes(difference: Any) -> bool | None:

@@ -11,7 +11,7 @@ from evolution.checks.result import StepCheck, proved, refuted, undecided
 from evolution.checks.tree import Node, apply
 
 _QUANTIFIER = (
-    r"for (?:all|every|any|each)(?P<domain>(?: positive| nonnegative)?(?: real| integers?)?)(?: numbers?| reals)?"
+    r"for (?:all|every|any|each)(?P<domain>(?: positive| nonnegative)?(?: reals?| integers?)?)(?: numbers?)?"
     r"(?P<names>(?: #| and)*)"
 )
 _RELATION = r"(?P<sides># (?P<relation>[=<>≤≥≠]) #)"
@@ -20,6 +20,7 @@ _FORMS = [
     rf"{_OPENING} {_RELATION}(?: holds)?(?: {_QUANTIFIER})?",
     rf"{_OPENING} {_QUANTIFIER}(?: we have)? {_RELATION}",
 ]
+_COUNTERS = frozenset("jkmnN")
 _SAMPLES = [Fraction(n) for n in (1, 2, 3, 0, -1, -2, 5, 10, 100, "1/2", "-1/2", "1/10")]
 
 
@@ -33,18 +34,25 @@ def check_claim(problem: str, worker: Worker) -> StepCheck:
     is_bound = all(node.op == "name" for node in bound) and variables <= {node.text for node in bound}
     if "i" in variables or (bound and not is_bound):
         return undecided("the claim has a variable of unknown range")
-    # With no range named, only positive whole numbers are sure to be meant.
-    samples = [x for x in _SAMPLES if _belongs(x, "positive integer" if domain is None else domain)]
-    outcomes = set()
+    # "F = m a" is no claim about all numbers: something that is not written ties its letters together.
+    may_be_law = domain is None and left.variables != right.variables
+    samples = [x for x in _SAMPLES if _belongs(x, _surely_meant(domain, variables))]
     for point, held in trials(left, relation, right, samples, thorough=bool(variables)):
+        if held is False and may_be_law:
+            return undecided("the claim may rest on what its letters stand for")
         if held is False:
             return refuted(f"the claim is false: {counterexample(left, right, point)}", "counterexample")
-        outcomes.add(held)
     is_exact = all(isinstance(evaluate(side), Fraction) for side in (left, right))
-    is_partial = bool(variables) and None in outcomes and (left.has("/") or right.has("/")) and domain is not None
-    if is_exact or (not is_partial and _prove(left, relation, right, domain or "", worker)):
+    if is_exact or _prove(left, relation, right, domain, worker):
         return proved("the claim holds exactly")
     return undecided("no counterexample was found, and no proof")
+
+
+def _surely_meant(domain: str | None, variables: set[str]) -> str:
+    """With no range named, or a letter such as n and no kind of number, only positive whole numbers are."""
+    if domain is None or ("real" not in domain and "integer" not in domain and variables & _COUNTERS):
+        return "positive integer"
+    return domain
 
 
 def _belongs(x: Fraction, domain: str) -> bool:
@@ -52,8 +60,11 @@ def _belongs(x: Fraction, domain: str) -> bool:
     return is_in_range and (x.denominator == 1 or "integer" not in domain)
 
 
-def _prove(left: Node, relation: str, right: Node, domain: str, worker: Worker) -> bool:
-    assumptions = {kind: True for kind in ("positive", "nonnegative", "integer") if kind in domain}
+def _prove(left: Node, relation: str, right: Node, domain: str | None, worker: Worker) -> bool:
+    assumptions = {kind: True for kind in ("positive", "nonnegative", "integer") if kind in (domain or "")}
+    # A bare identity is meant wherever both sides are defined; "for all" says that they always are.
+    if domain is not None and not worker.ask("algebra.is_defined", apply("-", left, right), assumptions):
+        return False
     if relation == "=":
         return worker.ask("algebra.identical", left, right, assumptions) is True
     excess = apply("-", right, left) if relation in "<≤" else apply("-", left, right)

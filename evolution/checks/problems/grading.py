@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from evolution.checks.answers.finals import marked_answer
-from evolution.checks.answers.structure import Group, items_of, read_answer, without_name
+from evolution.checks.answers.structure import Answer, Group, items_of, read_answer, without_name
 from evolution.checks.arithmetic import evaluate, show
 from evolution.checks.isolated.worker import Worker
 from evolution.checks.parser import parse
@@ -18,10 +18,14 @@ from evolution.checks.tree import Node, name
 def grade(task: Task, answer: str, worker: Worker) -> StepCheck:
     """`proved` needs the right value in the form that was asked for; `refuted` needs a wrong value."""
     answer = marked_answer(answer) or answer.strip()
-    trees = _expressions(answer)
+    items = items_of(read_answer(answer))
+    trees = _expressions(items)
     if not trees or (len(trees) > 1 and task.goal != "solve"):
         return undecided("the answer is not one expression")
     if task.goal == "solve":
+        names = [item[0].text for item in items if isinstance(item, list) and without_name(item) != item]
+        if not all(is_unknown(task, text) for text in names):
+            return undecided("the answer is for another variable")
         return _grade_roots(task.subject, trees, answer, worker)
     check = _grade_value(task.subject, trees[0], answer, worker)
     if check.status == "proved" and not _is_finished(task, trees[0], worker):
@@ -29,9 +33,14 @@ def grade(task: Task, answer: str, worker: Worker) -> StepCheck:
     return check
 
 
-def _expressions(answer: str) -> list[Node]:
+def is_unknown(task: Task, letter: str) -> bool:
+    """Whether the letter names what is solved for. The roots for x may be called x_1 and x_2."""
+    return not task.subject.variables.isdisjoint((letter, letter.partition("_")[0]))
+
+
+def _expressions(items: list[Answer]) -> list[Node]:
     trees = []
-    for item in items_of(read_answer(answer)):
+    for item in items:
         parsed = None if isinstance(item, Group) else parse(without_name(item))
         if not parsed or parsed.ambiguous or parsed.tree.has("label", "call") or "i" in parsed.tree.variables:
             return []

@@ -14,6 +14,7 @@ _ROUGHLY = Fraction(1, 10)
 _CONVERSIONS = (7, 12, 16, 24, 60, 100, 1000, 3600)
 # These SI units combine with no factor between them.
 _COHERENT = words("kg m s N J W Pa V A Hz")
+_CYCLES = {"am": 12, "pm": 12, "o'clock": 12, "degrees": 360}
 _REPEATING = ("33", "66", "67", "17", "83", "11")
 
 
@@ -95,12 +96,19 @@ def _is_loose(left: Node, relation: str, right: Node, a: Fraction, b: Fraction, 
     return (
         (relation == "≈" and is_near)
         or (relation in "=≈" and _drops_fraction(a, right, b))
+        or (relation in "=≈" and _wraps_round(right, a - b))
         or _mixes_kinds(left, right)
         or _may_convert(left, right, a, b, slack)
         or _has_bare_e(left)
         or _has_bare_e(right)
         or (left.core.op == "mixed" and not right.has("mixed"))  # 2 1/2 may be a product
     )
+
+
+def _wraps_round(right: Node, difference: Fraction) -> bool:
+    """Whether the result is a time of day or an angle, and is off by whole turns."""
+    cycles = (_CYCLES.get(label.split()[0].lower()) for label in right.texts("label"))
+    return any(cycle and difference % cycle == 0 for cycle in cycles)
 
 
 def _may_convert(left: Node, right: Node, a: Fraction, b: Fraction, slack: Fraction) -> bool:
