@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from evolution.checks import Checker, numbers_in
+from evolution.prover.claims import answer_of
 from evolution.prover.graph import Graph
 from evolution.prover.judge import Judge
 from evolution.prover.quantities import calculation, inputs_of, result_of
@@ -70,7 +71,9 @@ class Referee:
         # Where the checkers decide the answer, the judge's only use is to find why a wrong one is wrong.
         answer = conclusion(self._checker, self._problem, steps)
         explained = bool(graph.gaps().keys() - {graph.last})
-        self._judge_needed = not (answer.status == "anchor" or (answer.status == "gap" and explained))
+        guess = self._checker.answer(self._problem, answer_of(self._problem, steps) or "")
+        is_wrong = answer.status == "gap" or guess.status == "refuted"
+        self._judge_needed = not (answer.status == "anchor" or (is_wrong and explained))
 
     def _without_judge(self, submission: Submission) -> Verdict | None:
         steps = [*submission.known, submission.text]

@@ -8,7 +8,7 @@ from evolution.models.adapter import Miss
 from evolution.models.engine import Engine, metered
 from evolution.prompts import PromptSet
 from evolution.prover.bridge import Bridge
-from evolution.prover.claims import answer_of, denies, is_claim
+from evolution.prover.claims import Stance, answer_of, is_claim, stance
 from evolution.prover.explorer import Explorer
 from evolution.prover.flat import flat_search
 from evolution.prover.graph import Graph
@@ -24,6 +24,11 @@ from evolution.prover.verdicts import Verdict, exact
 from evolution.prover.verification import verify
 
 _SEARCHES = {"tree": tree_search, "flat": flat_search}
+_OUTCOMES: dict[Stance, tuple[Outcome, str]] = {
+    "proof": ("verified", ""),
+    "disproof": ("refuted", "The claim is false."),
+    "unclear": ("unverified", "The steps do not say plainly whether the claim is true or false."),
+}
 
 
 class Prover:
@@ -110,9 +115,7 @@ def _accept(inquiry: Inquiry, graph: Graph) -> tuple[Outcome, str]:
         return "unverified", objection
     if any(step.status != "anchor" for step in steps):
         return "unverified", "Nothing vouches for some of the steps."
-    if denies(graph.texts(graph.order)):
-        return "refuted", "The claim is false."
-    return "verified", ""
+    return _OUTCOMES[stance(graph.texts(graph.order))]
 
 
 def _failing_test(inquiry: Inquiry) -> str | None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from evolution.checks import Checker, StepCheck
 from evolution.prover.categories import ADVICE, Category
-from evolution.prover.claims import answer_of, denies, is_claim
+from evolution.prover.claims import is_claim, stance
 from evolution.prover.results import Step
 
 
@@ -59,6 +59,5 @@ def conclusion(checker: Checker, problem: str, steps: Sequence[str]) -> Verdict:
     if is_claim(problem):
         # That a claim is true says nothing for a proof of it; that it is false condemns every one.
         truth = exact(checker.claim(problem))
-        return truth if truth.status == "gap" and not denies(steps) else UNCHECKED
-    answer = answer_of(problem, steps)
-    return UNCHECKED if answer is None else exact(checker.answer(problem, answer))
+        return truth if truth.status == "gap" and stance(steps) == "proof" else UNCHECKED
+    return exact(checker.ending(problem, steps))

@@ -9,7 +9,7 @@ import dspy
 
 from evolution.models.adapter import Miss
 from evolution.prover.categories import ADVICE, Category
-from evolution.prover.claims import denies, is_claim
+from evolution.prover.claims import is_claim, stance
 from evolution.prover.presets import PRESETS
 from evolution.records import Record
 
@@ -47,7 +47,7 @@ def step_inputs(
     if last:
         aim = "answer exactly what the problem asks"
         if is_claim(problem):
-            aim = "disprove the claim" if denies([*earlier, step]) else "prove the whole claim"
+            aim = "disprove the claim" if stance([*earlier, step]) == "disproof" else "prove the whole claim"
         requirements.append(f"This is the last step. With the known steps it must {aim}.")
     elif goal:
         requirements.append(f"The step must reach this goal: {goal}")

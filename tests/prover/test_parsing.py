@@ -6,7 +6,6 @@ import pytest
 
 from evolution.models.adapter import Miss
 from evolution.prover.bridge import MOST_ATOMS, cut
-from evolution.prover.claims import denies
 from evolution.prover.explorer import ranked
 from evolution.prover.verifier import Judgement, judgement
 
@@ -94,16 +93,3 @@ def test_the_threshold_itself_falls_on_the_default_bar(threshold):
     assert (
         Judgement(probability=threshold, from_logprobs=True, category="other", reason="").confidence(threshold) == 0.9
     )
-
-
-@pytest.mark.parametrize(
-    ("step", "denial"),
-    [
-        ("So the statement is **false**.", True),
-        ("Thus n = 40 is a counterexample.", True),
-        ("Suppose that the claim is false.", False),
-        ("The assumption is false, so there is no counterexample.", False),
-    ],
-)
-def test_a_disproof_is_told_from_a_proof_by_contradiction(step, denial):
-    assert denies([step]) == denial
