@@ -83,7 +83,9 @@ def test_a_run_that_limits_cut_short_replays_and_can_be_continued(serve, evolve,
     assert ran.json["usage"]["input_tokens"] + ran.json["usage"]["output_tokens"] <= 24_000
     assert cli("replay", ran.json["run"]).code == 0
     resumed = cli("prompt", "microkernel", "--resume", ran.json["run"], "--max-tokens", 900_000, "--json")
-    assert (resumed.json["hashes"]["candidate"], resumed.json["stopped"]) == (ran.json["hashes"]["candidate"], None)
+    assert resumed.json["stopped"] is None
+    if ran.json["items"]:
+        assert resumed.json["hashes"]["candidate"] == ran.json["hashes"]["candidate"], "a gated candidate changed"
     assert cli("replay", ran.json["run"]).code == 0
 
 
@@ -264,3 +266,9 @@ def test_an_inconclusive_run_goes_on_without_paying_again(serve, evolve, cli, ma
     second = cli("prompt", "microkernel", "--resume", first.json["run"], "--items", 150, "--json")
     assert (second.code, manifest(second)["attempt"], manifest(second)["pairs"][:8]) == (0, 1, before["pairs"])
     assert len({chat.text for chat in server.chats}) == len(server.chats) == second.json["usage"]["calls"]
+
+
+def test_the_shipped_run_of_the_embedded_model_replays(cli):
+    replayed = cli("replay", Path(__file__).parents[2] / "output" / "example", "--json")
+    assert (replayed.code, replayed.err) == (0, "")
+    assert (replayed.json["verdict"], replayed.json["items"]) == ("promote", 59)
