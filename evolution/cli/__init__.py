@@ -1,5 +1,6 @@
 """The commands. This package is the only code that prints or exits; it imports the rest only when a command runs."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -19,6 +20,9 @@ for group in (evolving, proving, registry, evidence):
 
 
 def main(args: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console that lacks a character must not cost the user a result that was paid for.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app(args, prog_name="evolve")
 
 
