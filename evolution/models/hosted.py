@@ -62,7 +62,8 @@ class HostedBackend:
             raise self._translate(error) from None
         if _is_hollow(response):
             raise Transient(f"{self._where} keeps sending no reply ({self._excerpt(str(response.provider_data))}).")
-        cost, _ = estimate_cost(response, provider=self._provider, requested_model=self._bare)
+        # Looking up a model that has no price scans the whole price list, on every call.
+        cost = estimate_cost(response, provider=self._provider, requested_model=self._bare)[0] if self._prices else None
         reply = wire.to_reply(response, ask, cost)
         if cost is None:
             cost = self.price(reply.input_tokens, reply.output_tokens)
