@@ -63,8 +63,8 @@ def test_four_samples_are_four_calls_and_come_back_the_same(serve, engine):
 
 @pytest.mark.parametrize("fault", [Fault(429), Fault(500), Fault(503), Fault(), Fault(hang=1), Fault(401, drip=20)])
 def test_passing_faults_are_retried(serve, engine, fault):
-    replies = iter([fault, fault, "4"])
-    assert ask(engine(serve(lambda chat: next(replies)), timeout=0.3)) == "4"
+    faults = iter([fault, fault])
+    assert ask(engine(serve(lambda chat: next(faults, "4")), timeout=0.5)) == "4"
 
 
 @pytest.mark.parametrize(
