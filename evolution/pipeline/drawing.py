@@ -12,7 +12,7 @@ from evolution.gate.ledger import Ledger
 from evolution.optimize.objective import Task
 from evolution.records import digest
 from evolution.settings import Settings
-from evolution.store.specs import Draw, Plan, Source
+from evolution.store.specs import Draw, Plan, Source, ledger_name
 from evolution.targets.target import RoleTarget
 
 MOST_BATCHES = 200
@@ -26,9 +26,8 @@ class Deck:
     def __init__(self, target: RoleTarget, source: Source, settings: Settings, rows: Sequence[Any]) -> None:
         self._target, self._source, self._settings = target, source, settings
         self._splits = split(rows or target.generate(settings.domain, 0))
-        self._name = f"{target.role}/{settings.domain}"
         with Ledger.of(settings.home) as ledger:
-            self._attempts, self._closed = ledger.attempts(self._name), ledger.retired()
+            self._attempts, self._closed = ledger.attempts(ledger_name(target.role, settings)), ledger.retired()
         if source.fresh:
             self._closed |= self._attempts.keys()
         # A problem that a file holds under two templates, or with and without one, can fall into two splits.

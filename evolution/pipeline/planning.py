@@ -21,7 +21,7 @@ SIZES = {"quick": (100, 120, 0), "full": (400, 300, 60)}
 """For each effort: the optimizer's tasks, holdout items, and whole searches."""
 
 FEWEST_TASKS = 20
-OPTIMIZER_SHARE = 0.3
+LEAST_FOR_OPTIMIZER = 0.3
 """Of a tight budget: the least that the optimizer keeps, however many items are asked for."""
 
 FEWEST_CALLS = 80
@@ -86,7 +86,7 @@ def plan(
     )
     if (scale := room / most_calls(wanted, per_task)) >= 1:
         return wanted
-    allowance = min(wanted.calls, int(max(wanted.calls * scale, room * OPTIMIZER_SHARE)))
+    allowance = min(wanted.calls, int(max(wanted.calls * scale, room * LEAST_FOR_OPTIMIZER)))
     searches = math.ceil(wanted.searches * scale)
     left = max(int(room - allowance - 2 * searches * CALLS_PER_SEARCH) // (2 * per_task), 1)
     return wanted.model_copy(update={"calls": allowance, "items": min(wanted.items, left), "searches": searches})

@@ -8,7 +8,6 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from evolution.gate.guards import Check
-from evolution.gate.intervals import wilson
 from evolution.optimize.objective import Task
 from evolution.pipeline.planning import Forecast
 from evolution.report.text import plain, points, share, span, spending, status, table
@@ -50,7 +49,7 @@ def view(manifest: Manifest) -> Iterator[RenderableType]:
     if manifest.scores and (decision := manifest.decision):
         items = decision.items_used
         for side, mean in zip(("Baseline ", "Candidate"), manifest.scores, strict=True):
-            yield f"{side}  {share(mean, wilson(min(mean * items, items), items))} of {items} holdout items"
+            yield f"{side}  {share(mean, items)} of {items} holdout items"
         yield f"Gain       {points(decision.difference)} points ({span(decision.interval)}), attempt {manifest.attempt}"
         yield ""
     yield table(("Check", "", "Value", "Limit", "Interval", ""), map(_row, manifest.checks))

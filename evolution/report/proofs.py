@@ -43,7 +43,7 @@ def verified_view(ids: Sequence[str], results: Sequence[Verification]) -> Iterat
 def bench_view(bench: "Bench") -> Iterator[RenderableType]:
     yield plain(f"Run {bench.run}: {bench.preset.search} search on {bench.model}", "bold")
     rates = [
-        (name.replace("_", " "), f"{rate.count}/{rate.total}", share(rate.count / rate.total, rate.interval))
+        (name.replace("_", " "), f"{rate.count}/{rate.total}", share(rate.count / rate.total, rate.total))
         for name, rate in bench.rates.items()
         if rate.total
     ]
@@ -53,10 +53,8 @@ def bench_view(bench: "Bench") -> Iterator[RenderableType]:
 
 
 def comparison_view(comparison: "Comparison") -> Iterator[RenderableType]:
-    from evolution.gate.intervals import wilson
-
     items, means = comparison.items, (comparison.baseline, comparison.candidate)
-    rows = [("score", *(share(mean, wilson(min(mean * items, items), items)) for mean in means))]
+    rows = [("score", *(share(mean, items) for mean in means))]
     for name in comparison.totals[0] if comparison.totals else ():
         rows.append((name.replace("_", " "), *(_count(side[name]) for side in comparison.totals)))
     yield table((f"{items:,} items", "Baseline", "Candidate"), rows)

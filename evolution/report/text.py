@@ -7,6 +7,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from evolution.gate.intervals import wilson
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {
     **dict.fromkeys(("promote", "pass", "verified", "refuted", "anchor"), "green"),
@@ -44,8 +46,10 @@ def span(interval: tuple[float, float]) -> str:
     return f"{points(interval[0])} to {points(interval[1])}"
 
 
-def share(mean: float, interval: tuple[float, float]) -> str:
-    return f"{mean:.1%} ({interval[0]:.1%} to {interval[1]:.1%})"
+def share(mean: float, items: int) -> str:
+    """A mean score with its 95% interval."""
+    low, high = wilson(min(mean * items, items), items)
+    return f"{mean:.1%} ({low:.1%} to {high:.1%})"
 
 
 def spending(calls: int, tokens: int, cost: float | None, seconds: float) -> str:

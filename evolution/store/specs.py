@@ -13,6 +13,11 @@ from evolution.records import Record
 from evolution.settings import Settings
 
 
+def ledger_name(role: Role, settings: Settings) -> str:
+    """The name under which the ledger counts the attempts on a target."""
+    return f"{role}/{settings.domain}"
+
+
 class Spec(Record):
     format: Literal[1] = 1
     command: str
@@ -69,7 +74,7 @@ class EvolveSpec(Spec):
 
     @property
     def target(self) -> str:
-        return f"{self.role}/{self.settings.domain}"
+        return ledger_name(self.role, self.settings)
 
 
 class SolveSpec(Spec):
