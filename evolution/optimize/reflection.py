@@ -13,6 +13,7 @@ REPLY_TOKENS = 224
 TEMPERATURE = 0.7
 
 _CHARACTERS_PER_TOKEN = 2  # Low, because digits and LaTeX take many tokens.
+_SIGNATURE = dspy.Signature("examples, current_instruction -> new_instruction")
 _CUT = "\n[...]\n"
 _BRIEF = """You improve the instruction that an assistant is given. You see its current instruction, and examples of \
 its replies with feedback. Write a new instruction that would prevent the mistakes and keep what works. State general \
@@ -35,7 +36,7 @@ def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Seque
         if len(whole) > room:
             contest.notes.append(f"Cut the trace of item {rollout.task.id} to fit the reflection window.")
     proposer = dspy.Predict(
-        dspy.Signature("examples, current_instruction -> new_instruction", brief),
+        _SIGNATURE.with_instructions(brief),
         max_tokens=REPLY_TOKENS,
         temperature=TEMPERATURE,
     )

@@ -13,6 +13,9 @@ from evolution.models.engine import Engine, metered, sampling
 from evolution.models.journal import Journal
 from evolution.settings import Settings
 
+# Built once: Python 3.11's parser, which reads signatures, is not safe in several threads at a time.
+PREDICT = dspy.Predict("question -> answer", max_tokens=10)
+
 
 @pytest.fixture
 def engine(tmp_path, quick_retries):
@@ -25,12 +28,12 @@ def engine(tmp_path, quick_retries):
 
 def ask(engine, question="q", sample=0):
     with engine.active(), sampling(sample):
-        return dspy.Predict("question -> answer", max_tokens=10)(question=question).answer
+        return PREDICT(question=question).answer
 
 
 def ask_many(engine, count):
     with engine.active():
-        return engine.map(lambda n: dspy.Predict("q -> a", max_tokens=10)(q=f"question {n}").a, range(count))
+        return engine.map(lambda n: PREDICT(question=f"question {n}").answer, range(count))
 
 
 def test_a_reply_is_paid_for_once_across_runs(serve, engine):
