@@ -8,29 +8,13 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, field_validator
 
 from evolution.errors import InputError
-from evolution.gate.sequential import MIN_GAIN
+from evolution.gate.margins import Gates
 from evolution.models.backends import EMBEDDED, LOCAL_WINDOW, connect, is_local
 from evolution.models.budget import Limits
 from evolution.models.calls import Backend
 from evolution.records import Record, first_fault
 
 FILE = Path("evolve.toml")
-
-
-class Margins(Record):
-    """What a candidate must gain, and how far it may fall behind on everything else."""
-
-    min_gain: float = Field(default=MIN_GAIN, gt=0, lt=1)
-    """The gate may give up once a gain of this size is ruled out."""
-    solve_rate: float = Field(default=0.05, ge=0, le=1)
-    false_accepts: float = Field(default=0.05, ge=0, le=1)
-    token_ratio: float = Field(default=2.0, gt=0, allow_inf_nan=False)
-
-
-class Gates(Record):
-    """Margins for each phase."""
-
-    role: Margins = Margins()
 
 
 class Settings(Record):
@@ -107,5 +91,8 @@ class Settings(Record):
             places[role] = name, address or (self.api_base if shared else None)
         if self.api_base and all(is_local(name) for name, _ in places.values()):
             raise InputError("--api-base needs a model to go with it, such as --model openai/NAME.")
-        backends = {place: connect(*place, timeout=self.timeout) for place in set(places.values())}
+        backends = {
+            place: connect(*place, timeout=self.timeout, concurrency=self.concurrency or 1)
+            for place in set(places.values())
+        }
         return {role: backends[place] for role, place in places.items()}

@@ -92,6 +92,9 @@ class Answering(Objective):
     def module(self) -> Answerer:
         return Answerer()
 
+    def length_limit(self, predictor: str) -> int:
+        return 9999
+
     def grade(self, task: Task | None, prediction: dspy.Prediction, prompts: PromptSet | None) -> Grade:
         right = prediction.reply.startswith("1")
         return Grade(score=right, feedback="Right." if right else "Wrong.")
@@ -105,9 +108,7 @@ def ours(optimize, allowance: int, engine: Engine, objective: Answering, train: 
     )
     with metered() as meter:
         evaluator = Evaluator(objective, engine)
-        contest = Contest(
-            evaluator, train, validation, meter, allowance, math.inf, 8192, seed, longest_instruction=9999
-        )
+        contest = Contest(evaluator, train, validation, meter, allowance, math.inf, 8192, seed)
         contest.open()
         optimize(contest)
     return contest.best

@@ -11,11 +11,12 @@ def is_local(name: str) -> bool:
     return name.startswith("local:")
 
 
-def connect(name: str, api_base: str | None, *, timeout: float) -> Backend:
+def connect(name: str, api_base: str | None, *, timeout: float, concurrency: int = 1) -> Backend:
     if is_local(name):
         from evolution.models.local import LocalBackend
 
-        return LocalBackend(name.removeprefix("local:"), window=LOCAL_WINDOW, room=1 if "SmolLM2" in name else 4)
+        room = 1 if "SmolLM2" in name else 4
+        return LocalBackend(name.removeprefix("local:"), window=LOCAL_WINDOW, room=room, slots=concurrency)
     from evolution.models.hosted import HostedBackend
 
     return HostedBackend(name, api_base, timeout)

@@ -13,13 +13,15 @@ from evolution.errors import Failure
 from evolution.models import weights, wire
 from evolution.models.calls import Ask, Identity, Reply
 
-# One request already uses every core, so batching gains nothing, and a single slot keeps its prefix cache warm.
-_slot = threading.Lock()
+MOST_SLOTS = 8
+"""Each slot holds a whole window in memory, and more than these add little speed."""
+
+_starting = threading.Lock()
 
 
 class LocalBackend:
-    def __init__(self, source: str, *, window: int, room: int) -> None:
-        self._path, self._window = weights.locate(source), window
+    def __init__(self, source: str, *, window: int, room: int, slots: int = 1) -> None:
+        self._path, self._window, self._slots = weights.locate(source), window, min(slots, MOST_SLOTS)
         name = self._path.name if source.endswith(".gguf") else source
         self.identity = Identity(name=f"local:{name}", address=weights.fingerprint(self._path), room=room)
 
@@ -36,8 +38,9 @@ class LocalBackend:
         if ask.top_logprobs:
             body |= {"logprobs": True, "top_logprobs": ask.top_logprobs}
         try:
-            with _slot:
-                result = _server(self._path, self._window).handle_chat_completions(body)
+            with _starting:
+                server = _server(self._path, self._window, self._slots)
+            result = server.handle_chat_completions(body)
         except RuntimeError as error:
             raise Failure(f"llama.cpp cannot run {self._path}: {error}") from error
         if "choices" in result:
@@ -48,15 +51,18 @@ class LocalBackend:
 
 
 @cache
-def _server(path: Path, window: int) -> Any:
+def _server(path: Path, window: int, slots: int) -> Any:
     # OpenMP's default is to spin for so long that one other busy process slows a call tenfold or more.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
-    params.n_ctx = window
-    params.n_parallel = 1
+    params.n_ctx = window * slots
+    params.n_parallel = slots
+    if hasattr(os, "sched_getaffinity") and (cores := len(os.sched_getaffinity(0))) < (os.cpu_count() or 0):
+        # llama.cpp counts the machine's cores, not those that this process may use.
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores
     params.cache_ram_mib = 2048
     params.slot_prompt_similarity = 0  # Always look for a better prefix in that cache.
     params.verbosity = -1

@@ -28,7 +28,6 @@ class Contest:
     """The reflection model's, in tokens."""
     seed: int
     calls_per_task: int = 1
-    longest_instruction: int = 2000
     notes: list[str] = field(default_factory=list)
     proposals: Counter[str] = field(default_factory=Counter)
     discarded: int = 0
@@ -36,6 +35,7 @@ class Contest:
     def __post_init__(self) -> None:
         self.best = self.baseline = self.evaluator.objective.baseline
         self._entries: list[Entry] = []
+        self._raced: list[PromptSet] = []
         self._offers: dict[str, dict[int, float]] = {}
         self._best_scores: dict[int, float] = {}
 
@@ -61,23 +61,28 @@ class Contest:
         shared = own.keys() & best.keys()
         return fmean(best.values()) + fmean(own[i] - best[i] for i in shared) if shared else 0.0
 
-    def length_limit(self, predictor: str) -> int:
-        """In characters. A baseline that is already longer may not grow."""
-        return max(self.longest_instruction, len(self.baseline.predictors[predictor].instructions))
+    @property
+    def runner_up(self) -> PromptSet:
+        """The likeliest best of the other candidates that were measured; the best itself if there is none."""
+        others = [prompts for prompts in self._raced if prompts != self.best]
+        return max(others, key=self.estimate, default=self.best)
 
     def vet(self, predictor: str, instructions: str | None) -> str | None:
         """A proposed instruction if it may be scored, or None. None is also what a cut-off proposal comes as."""
         self.proposals[predictor] += 1
-        before = self.baseline.predictors[predictor].instructions
+        objective, seen = self.evaluator.objective, [*self.train, *self.validation]
+        before, limit = self.baseline.predictors[predictor].instructions, objective.length_limit(predictor)
+        instructions = instructions and objective.tidy(predictor, instructions, seen)
+        fault: str | None
         if not instructions:
             fault = "was cut off or could not be read"
-        elif len(instructions) > self.length_limit(predictor):
-            fault = f"has {len(instructions)} characters, over the limit of {self.length_limit(predictor)}"
+        elif len(instructions) > limit:
+            fault = f"has {len(instructions)} characters, over the limit of {limit}"
         elif lost := lost_placeholders(before, instructions):
             fault = f"drops {', '.join(lost)}"
-        elif ids := quoted(instructions, [*self.train, *self.validation]):
+        elif ids := quoted(instructions, seen):
             fault = f"quotes item {', '.join(ids)}"
-        else:
+        elif not (fault := objective.fault(predictor, instructions)):
             return instructions
         self.discarded += 1
         self.notes.append(f"Discarded a proposal for {predictor} that {fault}.")
@@ -113,6 +118,7 @@ class Contest:
             history=[scores for scores in self._offers.values() if scores],
         )
         held, own = race.scores
+        self._raced.append(proposed)
         won = race.index == 1 and self._lean(prompts, [self.validation[position] for position in own])
         rival = fmean(held[position] for position in own)
         self._entries.append(Entry(hash=prompts.hash, items=len(own), score=fmean(own.values()), rival=rival, won=won))

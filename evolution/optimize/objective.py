@@ -11,6 +11,8 @@ from evolution.gate.guards import Outcome
 from evolution.prompts import PromptSet
 from evolution.records import Record
 
+LONGEST_INSTRUCTION = 2000
+
 
 class Task(Record):
     id: str
@@ -74,6 +76,8 @@ class Objective(ABC):
     baseline: PromptSet
     model: str = "task"
     """Which of the engine's models runs the module."""
+    takes_demos: bool = True
+    """False where only the text ships, so that demos would be scored and then lost."""
 
     @abstractmethod
     def module(self) -> Any:
@@ -81,6 +85,22 @@ class Objective(ABC):
 
     @abstractmethod
     def grade(self, task: Task, prediction: Any, prompts: PromptSet) -> Grade: ...
+
+    def length_limit(self, predictor: str) -> int:
+        """In characters. A baseline that is already longer may not grow."""
+        return max(LONGEST_INSTRUCTION, len(self.baseline.predictors[predictor].instructions))
+
+    def briefing(self, predictor: str) -> str:
+        """What a proposer must know of this text and its constraints, if it is no ordinary instruction."""
+        return ""
+
+    def tidy(self, predictor: str, proposal: str, tasks: Sequence[Task]) -> str:
+        """A proposal in the form in which it is scored and ships. `tasks` are those that it may have quoted."""
+        return proposal
+
+    def fault(self, predictor: str, proposal: str) -> str | None:
+        """Why a proposal may not be scored, to follow the words "a proposal that"."""
+        return None
 
     def fit(self, prompts: PromptSet, rollouts: Callable[[], Sequence[Rollout]]) -> PromptSet:
         """Set any part of the prompts that is fitted rather than written. `rollouts` runs them on validation tasks."""

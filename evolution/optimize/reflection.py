@@ -24,7 +24,8 @@ few sentences, and never more than {limit} characters. Reply with the new instru
 def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Sequence[Rollout]) -> str | None:
     """A new instruction, or None if the proposal was discarded."""
     engine = contest.evaluator.engine
-    brief = _BRIEF.format(limit=contest.length_limit(predictor))
+    objective = contest.evaluator.objective
+    brief = f"{_BRIEF.format(limit=objective.length_limit(predictor))} {objective.briefing(predictor)}".strip()
     reply_room = REPLY_TOKENS * engine.backends["reflection"].identity.room
     room = max(
         (contest.window - reply_room) * _CHARACTERS_PER_TOKEN - len(brief) - len(instructions) - 100, 1000

@@ -12,8 +12,9 @@ from evolution.gate.ledger import Ledger
 from evolution.optimize.objective import Task
 from evolution.records import digest
 from evolution.settings import Settings
-from evolution.store.specs import Draw, Plan, Source, ledger_name
-from evolution.targets.target import RoleTarget
+from evolution.store.specs import Plan, Source
+from evolution.targets.subjects import Draw
+from evolution.targets.target import Target
 
 MOST_BATCHES = 200
 VALIDATION_SHARE = 1 / 6
@@ -23,11 +24,13 @@ VALIDATION_SHARE = 1 / 6
 class Deck:
     """A target's rows, split by their content and shuffled by the seed. With no rows, the built-in set."""
 
-    def __init__(self, target: RoleTarget, source: Source, settings: Settings, rows: Sequence[Any]) -> None:
+    def __init__(
+        self, target: Target, ledger_name: str, source: Source, settings: Settings, rows: Sequence[Any]
+    ) -> None:
         self._target, self._source, self._settings = target, source, settings
         self._splits = split(rows or target.generate(settings.domain, 0))
         with Ledger.of(settings.home) as ledger:
-            self._attempts, self._closed = ledger.attempts(ledger_name(target.role, settings)), ledger.retired()
+            self._attempts, self._closed = ledger.attempts(ledger_name), ledger.retired()
         if source.fresh:
             self._closed |= self._attempts.keys()
         # A problem that a file holds under two templates, or with and without one, can fall into two splits.
@@ -103,7 +106,7 @@ class Deck:
             return tasks
         unused = " that is still unused" if closed and self._attempts else ""
         raise InputError(
-            f"{self._source.path} gives the {self._target.role} no {part} task{unused}. It needs rows with "
+            f"{self._source.path} gives the {self._target.name} no {part} task{unused}. It needs rows with "
             f"{self._target.needs}, and enough of them for three splits: 100 or more is a good start."
         )
 

@@ -52,11 +52,12 @@ def described(spec: EvolveSpec, findings: Findings) -> dict[str, Any]:
     prompts = {"baseline": findings.baseline.hash, "candidate": findings.candidate.hash}
     return {
         "run": spec.id,
-        "role": spec.role,
+        "kind": spec.subject.kind,
+        "name": spec.subject.name,
         "domain": settings.domain,
         "seed": settings.seed,
         "plan": spec.plan,
-        "margins": settings.gate.role,
+        "margins": spec.margins,
         "limits": settings.limits,
         "hashes": prompts | splits,
         "started": spec.created,

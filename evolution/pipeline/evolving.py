@@ -7,6 +7,7 @@ from typing import Any
 
 from evolution.data import problem_key
 from evolution.errors import Refused
+from evolution.files import write_text
 from evolution.gate.ledger import Ledger
 from evolution.gate.sequential import Verdict
 from evolution.models.budget import Limits
@@ -16,11 +17,13 @@ from evolution.pipeline.line import ATTEMPT, run_line
 from evolution.pipeline.preparing import Job, prepare
 from evolution.pipeline.replaying import promote
 from evolution.pipeline.sitting import Sitting
+from evolution.pipeline.targeting import target_of
 from evolution.pipeline.watcher import Watcher
 from evolution.prover.roles import ROLES, Role
 from evolution.settings import Settings
 from evolution.store.manifest import Manifest
 from evolution.store.registry import Registry, Version
+from evolution.store.runs import PATCH
 from evolution.store.specs import EvolveSpec
 from evolution.targets.roles import TARGETS
 
@@ -51,22 +54,32 @@ def evolve(role: Role = "microkernel", *, watcher: Watcher | None = None, **opti
     """
     job, sitting = _open(role, options)
     spec, _ = prepare(job, sitting)
-    home, watcher = sitting.home, watcher or Watcher()
-    with sitting.run(spec, watcher, planning.most_calls(spec.plan, TARGETS[role].calls_per_task)) as engine:
+    return conduct(sitting, spec, watcher or Watcher(), planning.most_calls(spec.plan, TARGETS[role].calls_per_task))
+
+
+def conduct(sitting: Sitting[EvolveSpec], spec: EvolveSpec, watcher: Watcher, most_calls: int | None) -> Evolution:
+    """Take any kind of subject from its spec to its evidence."""
+    home = sitting.home
+    version, refusal = None, None
+    with sitting.run(spec, watcher, most_calls) as engine:
+        target = target_of(spec, engine)
         if not engine.remembers(ATTEMPT):
             engine.reopen("share")  # Until its candidate has met the holdout, the optimizer may go on.
-        findings = run_line(spec, engine, lambda: _claim(home, spec), watcher)
+        findings = run_line(spec, target, engine, lambda: _claim(home, spec), watcher)
         if findings.attempt is not None:
             _claim(home, spec)  # Enters any items that were added when the run was continued.
+        if findings.verdict == "promote" and (patch := target.patch(findings.candidate)):
+            write_text(sitting.folder.path / PATCH, patch)
         manifest = seal(sitting.folder, spec, findings, engine)
-        with Registry.of(home) as registry:
-            earlier, active = registry.promoted(spec.id), registry.active(role, manifest.domain)
-        version, refusal = earlier if earlier == active else None, None
-        if manifest.verdict == "promote" and spec.promote and earlier is None:
-            try:
-                version = promote(home, manifest)
-            except Refused as error:
-                refusal = str(error)
+        if spec.subject.kind == "role":
+            with Registry.of(home) as registry:
+                earlier, active = registry.promoted(spec.id), registry.active(spec.subject.name, manifest.domain)
+            version = earlier if earlier == active else None
+            if manifest.verdict == "promote" and spec.promote and earlier is None:
+                try:
+                    version = promote(home, manifest)
+                except Refused as error:
+                    refusal = str(error)
     return Evolution(manifest, sitting.folder.path, version, refusal, _next_step(sitting, spec, manifest, version))
 
 
@@ -89,12 +102,14 @@ def each_role(options: dict[str, Any]) -> Iterator[tuple[Role, dict[str, Any]]]:
 
 def _next_step(sitting: Sitting[EvolveSpec], spec: EvolveSpec, manifest: Manifest, version: Version | None) -> str:
     if version:
-        undo = sitting.command("rollback", spec.role, "--domain", manifest.domain)
+        undo = sitting.command("rollback", manifest.name, "--domain", manifest.domain)
         return f"Promoted as version {version.number}. Undo with: {undo}"
+    if manifest.verdict == "promote" and manifest.kind == "code":
+        return f"Nothing is merged. Review the patch: {sitting.folder.path / PATCH}"
     if manifest.verdict == "promote":
         return f"Not active. Promote with: {sitting.command('promote', spec.id)}"
     if manifest.verdict == "reject":
-        return "The prompts in use stay as they are."
+        return "The prompts in use stay as they are." if manifest.kind == "role" else "Nothing changes."
     resume, read = sitting.resume_command(spec), len(manifest.pairs)
     if manifest.stopped:
         return f"Go on with a higher limit, without paying again: {resume}"

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from evolution.checks import Checker
 from evolution.errors import EvolutionError, Failure, OutOfBudget, surfacing
 from evolution.gate import guards
 from evolution.gate.guards import Check
@@ -13,60 +12,60 @@ from evolution.optimize.constraints import lost_placeholders, quoted
 from evolution.optimize.contest import Contest
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.summary import Summary
-from evolution.pipeline.trial import Trial
 from evolution.pipeline.watcher import Watcher
 from evolution.prompts import PromptSet
 from evolution.store.manifest import Findings
 from evolution.store.specs import EvolveSpec
-from evolution.targets.roles import TARGETS
+from evolution.targets.target import Proposal, Target
+from evolution.targets.trial import Trial
 
 ATTEMPT = "attempt"
 OPTIMIZER_SHARE = 0.5
 """Of the limits on tokens, money and time. The rest is kept for the gate."""
 
 
-def run_line(spec: EvolveSpec, engine: Engine, claim: Callable[[], int], watcher: Watcher) -> Findings:
+def run_line(spec: EvolveSpec, target: Target, engine: Engine, claim: Callable[[], int], watcher: Watcher) -> Findings:
     """`claim` enters this attempt in the holdout's ledger, and returns its number."""
-    target = TARGETS[spec.role](spec.prompts, Checker(engine.remember))
     evaluator, baseline = Evaluator(target, engine), target.baseline
 
     watcher.stage(f"optimizing with {spec.plan.optimizer}")
-    candidate, summary, stopped = _optimize(spec, evaluator)
+    candidate, summary, stopped = _propose(spec, target, evaluator)
     found = partial(Findings, baseline=baseline, optimizer=summary, candidate=candidate)
     if stopped and candidate == baseline:
         return found(checks=(guards.gain(None),), stopped=stopped, verdict="inconclusive")
 
-    checks = _constrain(spec, baseline, candidate)
+    checks = [*_constrain(spec, baseline, candidate), *target.rules(candidate)]
     if guards.verdict(checks) == "reject":
-        return found(checks=checks, verdict="reject")
+        return found(checks=tuple(checks), verdict="reject")
 
-    watcher.stage("gating on the holdout")
-    attempt = int(engine.remember(ATTEMPT, lambda: str(claim())))
-    trial = Trial(target, evaluator, candidate, spec.settings.gate.role)
-    checks += tuple(trial.test(spec.draw.holdout, attempt_alpha(attempt)))
-
-    if spec.role == "verifier" and guards.verdict(checks) == "promote":
-        checks += (trial.qualification(),)
-    if spec.plan.effort == "full" and guards.verdict(checks) == "promote":
-        watcher.stage("running the whole search with both prompts")
-        checks += tuple(trial.search(spec.draw.searches))
+    trial, attempt = Trial(target, evaluator, candidate, spec.draw, spec.margins), None
+    if spec.draw.holdout:
+        watcher.stage("gating on the holdout")
+        attempt = int(engine.remember(ATTEMPT, lambda: str(claim())))
+        checks += trial.test(attempt_alpha(attempt))
+    for stage in target.stages(trial):
+        if guards.verdict(checks) == "promote":
+            watcher.stage(stage.title)
+            checks += trial.run(stage)
 
     return found(
         attempt=attempt,
         pairs=tuple(trial.pairs),
         decision=trial.decision,
-        searches=tuple(trial.searches),
-        checks=checks,
+        rounds=trial.rounds,
+        checks=tuple(checks),
         stopped=trial.stopped,
         verdict=guards.verdict(checks),
     )
 
 
-def _optimize(spec: EvolveSpec, evaluator: Evaluator) -> tuple[PromptSet, Summary, str | None]:
-    """The best candidate, and the limit that cut the search short, if one did. The holdout is out of its reach."""
+def _propose(spec: EvolveSpec, target: Target, evaluator: Evaluator) -> Proposal:
+    """The user's candidate, or the best that a search finds. The holdout is out of its reach."""
     name, settings, stopped = spec.plan.optimizer, spec.settings, None
     if spec.candidate is not None:
-        return spec.candidate, Summary(name=name, allowance=0, calls=0), None
+        return Proposal(spec.candidate, Summary(name=name, allowance=0, calls=0))
+    if proposal := target.propose():
+        return proposal
     with metered() as meter, evaluator.engine.within(OPTIMIZER_SHARE):
         contest = Contest(
             evaluator=evaluator,
@@ -74,10 +73,10 @@ def _optimize(spec: EvolveSpec, evaluator: Evaluator) -> tuple[PromptSet, Summar
             validation=spec.draw.validation,
             meter=meter,
             allowance=spec.plan.calls,
-            token_ratio=settings.gate.role.token_ratio,
+            token_ratio=spec.margins.token_ratio,
             window=settings.window,
             seed=settings.seed,
-            calls_per_task=TARGETS[spec.role].calls_per_task,
+            calls_per_task=target.calls_per_task,
         )
         try:
             with surfacing():
@@ -90,7 +89,8 @@ def _optimize(spec: EvolveSpec, evaluator: Evaluator) -> tuple[PromptSet, Summar
             raise
         except Exception as error:
             raise Failure(f"{name} failed: {error!r}") from error
-    return contest.best, contest.summary(name), stopped
+    best = contest.runner_up if spec.best_different and contest.best == target.baseline else contest.best
+    return Proposal(best, contest.summary(name), stopped)
 
 
 def _optimizer(name: str) -> Callable[[Contest], None]:

@@ -11,11 +11,10 @@ from evolution.gate.sequential import attempt_alpha
 from evolution.models.calls import Backend
 from evolution.optimize.objective import Task
 from evolution.prompts import PromptSet
-from evolution.prover.roles import Role
 from evolution.records import Record
 from evolution.settings import Settings
 from evolution.store.specs import EvolveSpec, Plan
-from evolution.targets.target import RoleTarget
+from evolution.targets.target import Target
 
 SIZES = {"quick": (100, 120, 0), "full": (400, 300, 60)}
 """For each effort: the optimizer's tasks, holdout items, and whole searches."""
@@ -43,7 +42,7 @@ class Price(Record):
 class Forecast(Record):
     """The most that a run is planned to use. The gate usually stops sooner."""
 
-    role: Role
+    role: str
     plan: Plan
     holdout: int
     attempt: int
@@ -66,9 +65,7 @@ def price(settings: Settings, backend: Backend | None, prompts: PromptSet, tasks
     )
 
 
-def plan(
-    settings: Settings, each: Price, target: RoleTarget, *, calls: int | None, items: int | None, own: bool
-) -> Plan:
+def plan(settings: Settings, each: Price, target: Target, *, calls: int | None, items: int | None, own: bool) -> Plan:
     """`calls` and `items` are the user's own sizes. With `own`, the user brings the candidate."""
     per_task = target.calls_per_task
     room = _room(settings, each, per_task)
@@ -101,7 +98,7 @@ def forecast(spec: EvolveSpec, each: Price, per_task: int) -> Forecast:
     drawn = spec.plan.model_copy(update={"items": len(draw.holdout), "searches": len(draw.searches)})
     calls, attempt = most_calls(drawn, per_task), draw.earlier_attempts + 1
     return Forecast(
-        role=spec.role,
+        role=spec.subject.name,
         plan=spec.plan,
         holdout=len(draw.holdout),
         attempt=attempt,

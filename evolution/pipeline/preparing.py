@@ -13,9 +13,10 @@ from evolution.pipeline.exchange import read_candidate
 from evolution.pipeline.sitting import Sitting
 from evolution.prompts import PromptSet
 from evolution.prover.roles import ROLES, Role
-from evolution.store.specs import EvolveSpec, Source
+from evolution.store.specs import EvolveSpec, Source, ledger_name
+from evolution.targets.role import RoleTarget
 from evolution.targets.roles import TARGETS
-from evolution.targets.target import RoleTarget
+from evolution.targets.subjects import RoleSubject
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def prepare(job: Job, sitting: Sitting[EvolveSpec], *, dry_run: bool = False) ->
     rows = _rows(target, source)
     sitting.adopt_domain(rows)
     settings = sitting.settings
-    deck = Deck(target, source, settings, rows)
+    subject = RoleSubject(name=job.role)
+    deck = Deck(target, ledger_name(subject, settings), source, settings, rows)
     sample, connect = deck.sample(), not (dry_run and settings.local)
     header = sitting.header(connect=connect)
     baseline = header["prompts"][job.role]
@@ -69,7 +71,7 @@ def prepare(job: Job, sitting: Sitting[EvolveSpec], *, dry_run: bool = False) ->
     plan = planning.plan(settings, price, target, calls=job.calls, items=job.items, own=bool(candidate))
     draw = deck.draw(plan)
     spec = EvolveSpec(
-        **header, role=job.role, source=source, plan=plan, draw=draw, candidate=candidate, promote=job.promote
+        **header, subject=subject, source=source, plan=plan, draw=draw, candidate=candidate, promote=job.promote
     )
     return spec, price
 
@@ -81,7 +83,7 @@ def _rows(target: RoleTarget, source: Source) -> Sequence[Any]:
 def _resumed(job: Job, sitting: Sitting[EvolveSpec], earlier: EvolveSpec) -> tuple[EvolveSpec, planning.Price]:
     """The run as it was, with more holdout items if they are asked for, or if larger limits now allow them."""
     settings, target = sitting.settings, TARGETS[job.role](earlier.prompts, Checker())
-    spec = sitting.resumed(role=job.role, candidate=job.own_candidate(target.baseline)) or earlier
+    spec = sitting.resumed(subject=RoleSubject(name=job.role), candidate=job.own_candidate(target.baseline)) or earlier
     price = planning.price(settings, sitting.backends[target.model], target.baseline, spec.draw.train)
     items = job.items
     if items is None and settings.limits != earlier.settings.limits:
@@ -90,6 +92,6 @@ def _resumed(job: Job, sitting: Sitting[EvolveSpec], earlier: EvolveSpec) -> tup
     plan = spec.plan.model_copy(update={"items": max(items or 0, spec.plan.items)})
     source, draw = job.source(spec.source), spec.draw
     if job.data or (items and plan.items > len(draw.holdout)):
-        draw = Deck(target, source, settings, _rows(target, source)).extend(draw, plan.items)
+        draw = Deck(target, spec.target, source, settings, _rows(target, source)).extend(draw, plan.items)
     changes = {"source": source, "plan": plan, "draw": draw, "promote": job.promote and spec.promote}
     return spec.model_copy(update=changes), price

@@ -1,6 +1,7 @@
 """Repeat a run from its folder alone, with no model and no network, and name the first difference."""
 
 import math
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from evolution.models.engine import Engine
 from evolution.models.journal import Journal
 from evolution.pipeline.evidence import Facts, described, packages, scoring_version
 from evolution.pipeline.line import run_line
+from evolution.pipeline.targeting import target_of
 from evolution.pipeline.watcher import Watcher
-from evolution.store.manifest import Findings, Manifest
+from evolution.store.manifest import Findings, Manifest, role_of
 from evolution.store.registry import Registry, Version
 from evolution.store.runs import CALLS, FACTS, MANIFEST, SPEC, RunFolder
 from evolution.store.specs import EvolveSpec
@@ -26,7 +28,8 @@ def replay(folder: RunFolder) -> Manifest:
     """The run's manifest, once it has been confirmed. Raises `Failure` otherwise."""
     spec = folder.read(SPEC, EvolveSpec)
     if not folder.has(MANIFEST):
-        raise Failure(f"Run {spec.id} has not finished. Resume it with: evolve prompt {spec.role} --resume {spec.id}")
+        resume = shlex.join(["evolve", *spec.words, "--resume", spec.id])
+        raise Failure(f"Run {spec.id} has not finished. Resume it with: {resume}")
     manifest = folder.read(MANIFEST, Manifest)
     _agree(manifest, described(spec, manifest), SPEC)
     _agree(manifest, {"files": {name: folder.hash(name) for name in (SPEC, CALLS, FACTS)}}, "the folder")
@@ -52,7 +55,12 @@ def promote(home: Path, manifest: Manifest) -> Version:
         raise Refused(f"Run {manifest.run} did not pass its gate: the verdict was {manifest.verdict}.")
     with Registry.of(home, create=True) as registry:
         return registry.promote(
-            manifest.run, manifest.role, manifest.domain, manifest.gated_on, manifest.baseline.hash, manifest.candidate
+            manifest.run,
+            role_of(manifest),
+            manifest.domain,
+            manifest.gated_on,
+            manifest.baseline.hash,
+            manifest.candidate,
         )
 
 
@@ -79,7 +87,7 @@ def _run_again(folder: RunFolder, spec: EvolveSpec) -> Findings:
         backends = {role: Absent(model) for role, model in spec.models.items()}
         engine = Engine(spec.id, journal, backends, Limits(), concurrency=1)
         with engine.active():
-            return run_line(spec, engine, unclaimed, Watcher())
+            return run_line(spec, target_of(spec, engine), engine, unclaimed, Watcher())
 
 
 def _agree(manifest: Manifest, found: dict[str, Any], where: str) -> None:

@@ -16,7 +16,7 @@ from evolution.pipeline.watcher import Watcher
 from evolution.prompts import PromptSet
 from evolution.prover.roles import ROLES, Role, baseline, model_role
 from evolution.settings import Settings
-from evolution.store.manifest import Manifest
+from evolution.store.manifest import Manifest, role_of
 from evolution.store.registry import Registry
 from evolution.store.runs import MANIFEST, SPEC, RunFolder
 from evolution.store.specs import EvolveSpec, Spec
@@ -63,7 +63,7 @@ class Sitting(Generic[S]):
                 chosen = {role: registry.prompts(role, domain, models.get(model_role(role))) for role in ROLES}
         if choice not in ("active", "baseline"):
             manifest = RunFolder.find(self.home, choice).read(MANIFEST, Manifest)
-            chosen[manifest.role] = manifest.candidate, f"candidate of {manifest.run}"
+            chosen[role_of(manifest)] = manifest.candidate, f"candidate of {manifest.run}"
         return {
             "id": self.folder.path.name,
             "created": datetime.now(UTC),
@@ -103,7 +103,7 @@ class Sitting(Generic[S]):
             raise failure from failure.__cause__
 
     def resume_command(self, spec: S) -> str:
-        return self.command(spec.command, *[spec.role] if isinstance(spec, EvolveSpec) else [], "--resume", spec.id)
+        return self.command(*spec.words if isinstance(spec, EvolveSpec) else [spec.command], "--resume", spec.id)
 
     def command(self, *words: str) -> str:
         """A command for the user to paste, which finds this home."""

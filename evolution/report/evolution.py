@@ -20,7 +20,8 @@ def summary(manifest: Manifest) -> dict[str, Any]:
     decision, scores = manifest.decision, manifest.scores or (None, None)
     return {
         "run": manifest.run,
-        "role": manifest.role,
+        "kind": manifest.kind,
+        "role" if manifest.kind == "role" else "name": manifest.name,
         "verdict": manifest.verdict,
         "optimizer": manifest.optimizer.name,
         "baseline": scores[0],
@@ -38,7 +39,7 @@ def summary(manifest: Manifest) -> dict[str, Any]:
 
 
 def view(manifest: Manifest) -> Iterator[RenderableType]:
-    yield plain(f"Run {manifest.run}: {manifest.role} ({manifest.domain}) on {manifest.gated_on.name}", "bold")
+    yield plain(f"Run {manifest.run}: {manifest.name} ({manifest.domain}) on {manifest.gated_on.name}", "bold")
     yield ""
     before, after = manifest.baseline.text.splitlines(), manifest.candidate.text.splitlines()
     for line in difflib.unified_diff(before, after, "baseline", "candidate", lineterm="", n=2):

@@ -2,20 +2,24 @@
 
 from datetime import datetime
 from statistics import fmean
-from typing import Literal
+from typing import Literal, cast
+
+from pydantic import Field
 
 from evolution.data.rows import Domain
+from evolution.errors import InputError
 from evolution.gate.guards import Check, Pair
+from evolution.gate.margins import Margins, RoleMargins
 from evolution.gate.sequential import Decision, Verdict
 from evolution.models.budget import Limits
 from evolution.models.calls import Identity
 from evolution.models.journal import Usage
 from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
-from evolution.prover.roles import Role, model_role
+from evolution.prover.roles import Role
 from evolution.records import Record
-from evolution.settings import Margins
 from evolution.store.specs import Plan
+from evolution.targets.subjects import Kind
 
 
 class Findings(Record):
@@ -28,7 +32,8 @@ class Findings(Record):
     """Its number in the holdout's ledger. None if the candidate never reached the holdout."""
     pairs: tuple[Pair, ...] = ()
     decision: Decision | None = None
-    searches: tuple[Pair, ...] = ()
+    rounds: dict[str, tuple[Pair, ...]] = Field(default_factory=dict)
+    """What each stage after the paired test measured."""
     checks: tuple[Check, ...]
     stopped: str | None = None
     """The limit that ended the run early."""
@@ -64,11 +69,12 @@ class Commit(Record):
 class Manifest(Findings):
     format: Literal[1] = 1
     run: str
-    role: Role
+    kind: Kind
+    name: str
     domain: Domain
     seed: int
     plan: Plan
-    margins: Margins
+    margins: RoleMargins | Margins
     limits: Limits
     hashes: dict[str, str]
     """Of the baseline, the candidate and each split."""
@@ -86,4 +92,10 @@ class Manifest(Findings):
 
     @property
     def gated_on(self) -> Identity:
-        return self.models[model_role(self.role)].model
+        return self.models["judge" if (self.kind, self.name) == ("role", "verifier") else "task"].model
+
+
+def role_of(manifest: Manifest) -> Role:
+    if manifest.kind != "role":
+        raise InputError(f"Run {manifest.run} evolved the {manifest.kind} {manifest.name}, not a role of the prover.")
+    return cast(Role, manifest.name)

@@ -4,18 +4,19 @@ from datetime import datetime
 from typing import Literal
 
 from evolution.data import Problem, Solution
+from evolution.gate.margins import Margins
 from evolution.models.calls import Identity
-from evolution.optimize.objective import Task
 from evolution.prompts import PromptSet
 from evolution.prover.presets import Preset
 from evolution.prover.roles import Role
 from evolution.records import Record
 from evolution.settings import Settings
+from evolution.targets.subjects import Draw, Subject
 
 
-def ledger_name(role: Role, settings: Settings) -> str:
+def ledger_name(subject: Subject, settings: Settings) -> str:
     """The name under which the ledger counts the attempts on a target."""
-    return f"{role}/{settings.domain}"
+    return f"{subject.name}/{settings.domain}" if subject.kind == "role" else f"{subject.kind}/{subject.name}"
 
 
 class Spec(Record):
@@ -34,7 +35,7 @@ class Plan(Record):
     """The sizes of an evolution."""
 
     effort: Literal["quick", "full"]
-    optimizer: Literal["gepa", "miprov2", "none"]
+    optimizer: Literal["gepa", "miprov2", "population", "none"]
     calls: int
     """The optimizer's allowance."""
     items: int
@@ -52,29 +53,30 @@ class Source(Record):
     """Gate only on items that no earlier attempt has been given."""
 
 
-class Draw(Record):
-    """The tasks of an evolution. The holdout stands in the order in which the gate reads it."""
-
-    train: tuple[Task, ...]
-    validation: tuple[Task, ...]
-    holdout: tuple[Task, ...]
-    searches: tuple[Problem, ...]
-    earlier_attempts: int
-
-
 class EvolveSpec(Spec):
     command: Literal["prompt"] = "prompt"
-    role: Role
-    source: Source
+    subject: Subject
+    source: Source = Source()
     plan: Plan
-    draw: Draw
+    draw: Draw = Draw()
     candidate: PromptSet | None = None
     """Written by the user, in place of an optimizer's."""
+    best_different: bool = False
+    """Should the baseline win on validation, send the next best to the gate."""
     promote: bool = True
 
     @property
+    def margins(self) -> Margins:
+        return self.settings.gate.of(self.subject.kind)
+
+    @property
     def target(self) -> str:
-        return ledger_name(self.role, self.settings)
+        return ledger_name(self.subject, self.settings)
+
+    @property
+    def words(self) -> tuple[str, str]:
+        """The command that evolves the subject."""
+        return "prompt" if self.subject.kind == "role" else self.subject.kind, self.subject.name
 
 
 class SolveSpec(Spec):

@@ -7,7 +7,7 @@ from evolution.optimize.objective import Grade, Task
 from evolution.prompts import PromptSet
 from evolution.prover.bridge import Bridge, cut
 from evolution.targets.grading import grade_working, stands_in
-from evolution.targets.target import RoleTarget
+from evolution.targets.role import RoleTarget
 
 
 class BridgeTarget(RoleTarget):

@@ -15,7 +15,7 @@ from evolution.prover.microkernel import Microkernel
 from evolution.records import digest
 from evolution.targets.grading import grade_working
 from evolution.targets.microkernel import gap_task
-from evolution.targets.target import RoleTarget
+from evolution.targets.role import RoleTarget
 
 CALIBRATION_WEIGHT = 0.2
 """For the optimizer alone: foreseeing failure is easy for a model that always fails, so the gate counts closed gaps."""

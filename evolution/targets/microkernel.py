@@ -11,7 +11,7 @@ from evolution.prompts import PromptSet
 from evolution.prover.microkernel import Microkernel, gap_inputs
 from evolution.records import digest
 from evolution.targets.grading import grade_working, stands_in
-from evolution.targets.target import RoleTarget
+from evolution.targets.role import RoleTarget
 
 SPOILT_SHARE = 1 / 3
 

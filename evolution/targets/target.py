@@ -1,39 +1,71 @@
-"""A target: an objective for the optimizers, with the data that it is trained and gated on."""
+"""A target: an objective for the optimizers, with its data, its rules and the way that it ships."""
 
-from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from evolution.checks import Checker
-from evolution.data import builtin, read_problems
 from evolution.data.rows import Domain
+from evolution.gate.guards import Check, Pair
 from evolution.optimize.objective import Objective, Task
+from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
-from evolution.prover.roles import Role, model_role
+
+if TYPE_CHECKING:
+    from evolution.targets.trial import Trial
 
 
-class RoleTarget(Objective):
-    """One role of the prover. `prompts` holds what the search would use for all four."""
+class Proposal(NamedTuple):
+    candidate: PromptSet
+    summary: Summary
+    stopped: str | None = None
+    """The limit that cut the search short, if one did."""
 
-    role: ClassVar[Role]
-    needs: ClassVar[str] = "a reference answer that does not stand in the problem"
-    calls_per_task: ClassVar[int] = 1
-    classes: ClassVar[tuple[str, ...]] = ()
-    """For a role that gives verdicts, the references to draw equally often, so that a constant reply gains nothing."""
+
+class Stage(NamedTuple):
+    """Checks that cost something, and so run only while every earlier one has passed."""
+
+    title: str
+    run: Callable[[], Sequence[Check]]
+
+
+class Target(Objective):
+    name: str
+    needs: ClassVar[str]
+    """What a row must have to give a task, in words."""
+    calls_per_task: int = 1
+    classes: tuple[str, ...] = ()
+    """References to draw equally often, so that a constant reply gains nothing."""
     faulty: ClassVar[str | None] = None
     """The reference of the tasks on which false accepts are guarded."""
 
-    def __init__(self, prompts: Mapping[Role, PromptSet], checker: Checker) -> None:
-        self.prompts, self.checker = prompts, checker
-        self.baseline, self.model = prompts[self.role], model_role(self.role)
-
     def read(self, path: Path, columns: Mapping[str, str] | None) -> Sequence[Any]:
-        return read_problems(path, columns)
+        """The rows of a user's file. Each has an `id`, a `problem` and a `template`."""
+        return ()
 
     def generate(self, domain: Domain, batch: int) -> Sequence[Any]:
-        return builtin(domain, batch)
+        """Built-in rows, new ones for each batch."""
+        return ()
 
-    @abstractmethod
     def task(self, row: Any) -> Task | None:
         """The task that a row gives, the same every time, or None if it gives none."""
+        return None
+
+    def propose(self) -> Proposal | None:
+        """For a target with a search of its own, its best candidate. None leaves that to GEPA or MIPROv2."""
+        return None
+
+    def rules(self, candidate: PromptSet) -> Sequence[Check]:
+        """What a candidate must satisfy before anything is spent on gating it."""
+        return ()
+
+    def guards(self, pairs: Sequence[Pair], tasks: Sequence[Task], margins: Any) -> Sequence[Check]:
+        """What must hold on the holdout items that were read."""
+        return ()
+
+    def stages(self, trial: "Trial") -> Iterator[Stage]:
+        """What follows the paired test."""
+        return iter(())
+
+    def patch(self, candidate: PromptSet) -> str | None:
+        """For a target in another repository, the change as a unified diff."""
+        return None

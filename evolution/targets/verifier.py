@@ -1,6 +1,6 @@
 """The verifier's tasks: labelled steps. Truth comes from the labels, never from the verifier that is evolving."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -8,13 +8,19 @@ from typing import Any
 
 from evolution.data import Solution, builtin, planted_faults, read_solutions
 from evolution.data.rows import Domain
+from evolution.gate import guards
+from evolution.gate.guards import Check, Pair
+from evolution.gate.margins import RoleMargins
 from evolution.models.adapter import Miss
 from evolution.optimize.objective import Grade, Rollout, Task
 from evolution.prompts import PromptSet
+from evolution.prover.judge import Judge
 from evolution.prover.presets import PRESETS
 from evolution.prover.verifier import Judgement, Verifier, judgement, step_inputs
 from evolution.records import digest
-from evolution.targets.target import RoleTarget
+from evolution.targets.role import RoleTarget
+from evolution.targets.target import Stage
+from evolution.targets.trial import Trial
 
 SOUND, FLAWED = "Yes", "No"
 
@@ -70,6 +76,22 @@ class VerifierTarget(RoleTarget):
             return sum(p >= cut for p in sound) / len(sound) - sum(p >= cut for p in flawed) / len(flawed)
 
         return prompts.changed("judge", threshold=max(reversed(cuts), key=separation))
+
+    def guards(self, pairs: Sequence[Pair], tasks: Sequence[Task], margins: RoleMargins) -> Sequence[Check]:
+        flawed = [pair for pair, task in zip(pairs, tasks, strict=True) if task.reference == FLAWED]
+        accepts = guards.false_accepts("false accepts", flawed, margins.false_accepts, shown=True)
+        return [*super().guards(pairs, tasks, margins), accepts]
+
+    def stages(self, trial: Trial) -> Iterator[Stage]:
+        yield Stage("qualifying the candidate", lambda: [_still_qualifies(trial)])
+        yield from super().stages(trial)
+
+
+def _still_qualifies(trial: Trial) -> Check:
+    """A verifier that no longer qualifies could vouch for no proof, whatever it scores."""
+    before, after = (Judge(trial.engine, side, PRESETS["default"].accept) for side in trial.sides)
+    lost = "" if before.standing.objection else after.standing.objection
+    return guards.rule("qualifies if the baseline does", [lost] if lost else [])
 
 
 def _read(prediction: Any) -> Judgement | None:

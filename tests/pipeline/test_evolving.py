@@ -189,7 +189,7 @@ def test_margins_come_from_the_settings_file_and_are_recorded(serve, evolve, man
 def test_full_effort_runs_the_whole_search_with_both_prompts(serve, evolve, manifest, marked_prompt):
     record = manifest(evolve(serve(pupil(plain=0.1)), *marked_prompt, "--effort", "full"))
     [check] = [check for check in record["checks"] if check["name"] == "search: solve rate"]
-    assert (record["verdict"], record["plan"]["effort"], len(record["searches"])) == ("promote", "full", 60)
+    assert (record["verdict"], record["plan"]["effort"], len(record["rounds"]["searches"])) == ("promote", "full", 60)
     assert check["value"] > 0
 
 

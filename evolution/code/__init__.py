@@ -1,0 +1,1 @@
+"""Repairing code: worktrees, the sandbox, the agent, and what a repair must leave alone."""

@@ -1,0 +1,1 @@
+"""The texts of another repository: finding them, and writing them back."""
