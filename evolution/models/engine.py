@@ -40,7 +40,8 @@ class Meter:
     """What a piece of work asked for, whether paid or reused, so that it reads the same in every run."""
 
     replies: list[Reply] = field(default_factory=list)
-    keys: set[str] = field(default_factory=set)
+    keys: dict[str, int] = field(default_factory=dict)
+    """The tokens of each distinct request."""
 
     @property
     def tokens(self) -> int:
@@ -171,7 +172,7 @@ class Engine:
                 raise
         for meter in _meters.get():
             meter.replies.append(reply)
-            meter.keys.add(key)
+            meter.keys[key] = reply.input_tokens + reply.output_tokens
         return reply
 
     def _pay(self, role: str, key: str, ask: Ask) -> Reply:
