@@ -37,22 +37,30 @@ class Contest:
         self._entries: list[Entry] = []
         self._raced: list[PromptSet] = []
         self._offers: dict[str, dict[int, float]] = {}
+        self._fitted: dict[str, str] = {}
         self._best_scores: dict[int, float] = {}
+        self._baseline_score: float | None = None
 
     def open(self) -> None:
         """Score the baseline, which every candidate is measured against."""
         rollouts = self.evaluator.rollouts(self.baseline, self.validation)
         self._best_scores = {position: rollout.grade.score for position, rollout in enumerate(rollouts)}
+        self._baseline_score = fmean(self._best_scores.values())
         self.offer(self.baseline)
+
+    @property
+    def tokens(self) -> int:
+        """What the work so far would cost against an empty journal."""
+        return sum(self.meter.keys.values())
 
     def affords(self, tasks: int = 0, calls: int = 0) -> bool:
         """Whether this much work would leave enough for a race. One that is cut short would crown noise."""
         return (tasks + len(self.validation)) * self.calls_per_task + calls <= self.allowance - self.meter.calls
 
-    def offer(self, prompts: PromptSet) -> dict[int, float]:
+    def offer(self, prompts: PromptSet, parent: PromptSet | None = None) -> dict[int, float]:
         """Race a candidate against the best so far. Returns the scores measured, by position in the validation set."""
         if prompts.hash not in self._offers:
-            self._offers[prompts.hash] = self._race(prompts)
+            self._offers[prompts.hash] = self._race(prompts, parent or self.baseline)
         return self._offers[prompts.hash]
 
     def estimate(self, prompts: PromptSet) -> float:
@@ -95,13 +103,15 @@ class Contest:
             name=optimizer,
             allowance=self.allowance,
             calls=self.meter.calls,
+            tokens=self.tokens,
+            baseline_score=self._baseline_score,
             proposals=self.proposals.total(),
             discarded=self.discarded,
             entries=tuple(self._entries),
             notes=tuple(dict.fromkeys(notes)),
         )
 
-    def _race(self, proposed: PromptSet) -> dict[int, float]:
+    def _race(self, proposed: PromptSet, parent: PromptSet) -> dict[int, float]:
         evaluator = self.evaluator
         if proposed != self.best and not self.affords():
             return {}
@@ -121,7 +131,18 @@ class Contest:
         self._raced.append(proposed)
         won = race.index == 1 and self._lean(prompts, [self.validation[position] for position in own])
         rival = fmean(held[position] for position in own)
-        self._entries.append(Entry(hash=prompts.hash, items=len(own), score=fmean(own.values()), rival=rival, won=won))
+        self._entries.append(
+            Entry(
+                hash=prompts.hash,
+                parent=self._fitted.get(parent.hash, parent.hash),
+                items=len(own),
+                score=fmean(own.values()),
+                rival=rival,
+                won=won,
+                tokens=self.tokens,
+            )
+        )
+        self._fitted[proposed.hash] = prompts.hash
         self.best, self._best_scores = (prompts, own) if won else (self.best, self._best_scores | held)
         return own
 

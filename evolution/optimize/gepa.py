@@ -36,6 +36,7 @@ def run_gepa(contest: Contest) -> None:
 class _Adapter:
     def __init__(self, contest: Contest) -> None:
         self._contest = contest
+        self._parent = contest.baseline
 
     def evaluate(self, batch: list[Task], candidate: Texts, capture_traces: bool = False) -> Any:
         with halting():
@@ -46,7 +47,7 @@ class _Adapter:
                 return gepa.EvaluationBatch(outputs=scores, scores=scores, trajectories=rollouts)
             # An item that the race did not reach counts as lost, so a candidate enters the Pareto front only on
             # items that it was seen to win. These stand-ins steer GEPA's choice of parents and are never reported.
-            measured = self._contest.offer(prompts)
+            measured = self._contest.offer(prompts, self._parent)
             scores = [measured.get(position, 0.0) for position in range(len(batch))]
             return gepa.EvaluationBatch(outputs=scores, scores=scores)
 
@@ -62,6 +63,7 @@ class _Adapter:
         }
 
     def propose_new_texts(self, candidate: Texts, dataset: Mapping[str, Sequence[Any]], names: list[str]) -> Texts:
+        self._parent = self._prompts(candidate)
         with halting():
             texts = {
                 name: reflect(self._contest, name, candidate[name], [e["rollout"] for e in dataset[name]])

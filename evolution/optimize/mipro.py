@@ -16,7 +16,7 @@ from evolution.models.adapter import Miss
 from evolution.models.engine import sampling
 from evolution.optimize.contest import Contest
 from evolution.optimize.objective import Task
-from evolution.optimize.reflection import REPLY_TOKENS, TEMPERATURE, proposal_number
+from evolution.optimize.reflection import TEMPERATURE, is_terse, proposal_number, reply_tokens, terms
 from evolution.prompts import PromptSet
 
 MOST_DEMOS = 4
@@ -35,7 +35,7 @@ def run_mipro(contest: Contest) -> None:
     sets = min(3 + contest.allowance // 80, 10)
     # Bootstrapping may try every example for every set, and must leave most of the allowance for the search.
     train = _typical(contest.train)[: max(contest.allowance // (3 * (sets - 2) * contest.calls_per_task), 2)]
-    demos = _affordable_demos(contest, train)
+    demos = _affordable_demos(contest, train) if objective.takes_demos else 0
     worked = all(task.demo for task in train)
 
     def metric(example: Any, prediction: Any, trace: Any = None) -> bool:
@@ -45,9 +45,9 @@ def run_mipro(contest: Contest) -> None:
     optimizer = _RacingMIPRO(
         contest,
         metric=metric,
-        prompt_model=engine.lm("reflection").copy(max_tokens=REPLY_TOKENS),
+        prompt_model=engine.lm("reflection"),
         task_model=contest.evaluator.lm,
-        max_bootstrapped_demos=max(demos // 2, 1) if worked else demos,
+        max_bootstrapped_demos=min(max(demos // 2, 1), demos) if worked else demos,
         max_labeled_demos=demos,
         auto=None,
         num_candidates=sets,
@@ -68,6 +68,9 @@ class _RacingMIPRO(dspy.MIPROv2):
         self._contest = contest
 
     def _bootstrap_fewshot_examples(self, *args: Any, **options: Any) -> Any:
+        """The stock step runs even when it is to be zero-shot."""
+        if not self.max_labeled_demos:
+            return None
         with _hushed():
             return super()._bootstrap_fewshot_examples(*args, **options)
 
@@ -85,9 +88,8 @@ class _RacingMIPRO(dspy.MIPROv2):
             rng=self.rng,
             init_temperature=self.init_temperature,
         )
-        proposed = proposer.propose_instructions_for_program(
-            trainset, program, demo_sets, trial_logs={}, N=options["num_instruct_candidates"] // 2 - 1 or 1
-        )
+        count = options["num_instruct_candidates"] // (2 if demo_sets else 1) - 1 or 1
+        proposed = proposer.propose_instructions_for_program(trainset, program, demo_sets, trial_logs={}, N=count)
         return {
             index: list(dict.fromkeys([predictor.signature.instructions, *filter(None, proposed[index])]))
             for index, predictor in enumerate(program.predictors())
@@ -96,7 +98,7 @@ class _RacingMIPRO(dspy.MIPROv2):
     def _optimize_prompt_parameters(self, program: Any, instructions: Any, demo_sets: Any, _: Any, *rest: Any) -> Any:
         contest = self._contest
         # The sampler's first trials are random. A few sets of demos under the baseline's words are a likelier start.
-        for demos in list(zip(*demo_sets.values(), strict=True))[1 : 1 + OPENING_SETS]:
+        for demos in list(zip(*(demo_sets or {}).values(), strict=True))[1 : 1 + OPENING_SETS]:
             trial = program.deepcopy()
             for predictor, chosen in zip(trial.predictors(), demos, strict=True):
                 predictor.demos = chosen
@@ -115,13 +117,18 @@ class _VettedProposer(GroundedProposer):
         super().__init__(**options)
         self._contest = contest
 
-    def propose_instruction_for_predictor(self, *, program: Any, pred_i: int, **options: Any) -> str | None:
+    def propose_instruction_for_predictor(self, *, program: Any, pred_i: int, tip: str, **rest: Any) -> str | None:
+        contest, name = self._contest, program.named_predictors()[pred_i][0]
+        objective = contest.evaluator.objective
+        if not is_terse(objective, name):
+            self.use_tip, tip = True, f"{tip} {terms(objective, name)}".strip()
+        self.prompt_model = contest.evaluator.engine.lm("reflection").copy(max_tokens=reply_tokens(contest, name))
         try:
-            with sampling(proposal_number(self._contest)):
-                proposal = super().propose_instruction_for_predictor(program=program, pred_i=pred_i, **options)
+            with sampling(proposal_number(contest)):
+                proposal = super().propose_instruction_for_predictor(program=program, pred_i=pred_i, tip=tip, **rest)
         except Miss:
             proposal = None
-        return self._contest.vet(program.named_predictors()[pred_i][0], proposal)
+        return contest.vet(name, proposal)
 
 
 def _size(task: Task) -> int:

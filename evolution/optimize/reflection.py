@@ -1,5 +1,6 @@
 """Asks the reflection model for a better instruction, showing it where the present one failed."""
 
+import math
 from collections.abc import Sequence
 
 import dspy
@@ -7,26 +8,25 @@ import dspy
 from evolution.models.adapter import Miss
 from evolution.models.engine import sampling
 from evolution.optimize.contest import Contest
-from evolution.optimize.objective import Rollout
+from evolution.optimize.objective import Objective, Rollout
 
-REPLY_TOKENS = 224
 TEMPERATURE = 0.7
 
+_REPLY_TOKENS = 224
+_FEW_SENTENCES = 600  # In characters.
 _CHARACTERS_PER_TOKEN = 2  # Low, because digits and LaTeX take many tokens.
 _SIGNATURE = dspy.Signature("examples, current_instruction -> new_instruction")
 _CUT = "\n[...]\n"
 _BRIEF = """You improve the instruction that an assistant is given. You see its current instruction, and examples of \
 its replies with feedback. Write a new instruction that would prevent the mistakes and keep what works. State general \
-rules: do not solve or quote the examples. Keep any {{placeholder}}. Every word is paid for on every call, so use a \
-few sentences, and never more than {limit} characters. Reply with the new instruction only."""
+rules: do not solve or quote the examples. Keep any {placeholder}."""
 
 
 def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Sequence[Rollout]) -> str | None:
     """A new instruction, or None if the proposal was discarded."""
     engine = contest.evaluator.engine
-    objective = contest.evaluator.objective
-    brief = f"{_BRIEF.format(limit=objective.length_limit(predictor))} {objective.briefing(predictor)}".strip()
-    reply_room = REPLY_TOKENS * engine.backends["reflection"].identity.room
+    brief, tokens = f"{_BRIEF} {terms(contest.evaluator.objective, predictor)}", reply_tokens(contest, predictor)
+    reply_room = tokens * engine.backends["reflection"].identity.room
     room = max(
         (contest.window - reply_room) * _CHARACTERS_PER_TOKEN - len(brief) - len(instructions) - 100, 1000
     ) // len(rollouts)
@@ -36,17 +36,35 @@ def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Seque
         examples.append(shorten(whole, room, rollout.grade.focus))
         if len(whole) > room:
             contest.notes.append(f"Cut the trace of item {rollout.task.id} to fit the reflection window.")
-    proposer = dspy.Predict(
-        _SIGNATURE.with_instructions(brief),
-        max_tokens=REPLY_TOKENS,
-        temperature=TEMPERATURE,
-    )
+    proposer = dspy.Predict(_SIGNATURE.with_instructions(brief), max_tokens=tokens, temperature=TEMPERATURE)
     try:
         with dspy.context(lm=engine.lm("reflection")), sampling(proposal_number(contest)):
             proposal = proposer(examples="\n\n".join(examples), current_instruction=instructions).new_instruction
     except Miss:
         proposal = None
     return contest.vet(predictor, proposal)
+
+
+def is_terse(objective: Objective, predictor: str) -> bool:
+    """Whether this is an ordinary short instruction, and not a text that must be rewritten whole."""
+    length = len(objective.baseline.predictors[predictor].instructions)
+    return length <= _FEW_SENTENCES and not objective.briefing(predictor)
+
+
+def terms(objective: Objective, predictor: str) -> str:
+    """What a proposer is told of the text's length and form."""
+    manner = "use a few sentences" if is_terse(objective, predictor) else "write it whole but add only what helps"
+    return (
+        f"Every word is paid for on every call, so {manner}, and never more than {objective.length_limit(predictor)} "
+        f"characters. Reply with the new instruction only. {objective.briefing(predictor)}"
+    ).strip()
+
+
+def reply_tokens(contest: Contest, predictor: str) -> int:
+    """A proposal's reply limit, which the engine multiplies by the model's room."""
+    objective, room = contest.evaluator.objective, contest.evaluator.engine.backends["reflection"].identity.room
+    text = 0 if is_terse(objective, predictor) else objective.length_limit(predictor) / _CHARACTERS_PER_TOKEN
+    return _REPLY_TOKENS + math.ceil(text / room)
 
 
 def proposal_number(contest: Contest) -> int:
