@@ -1,19 +1,19 @@
 """An evolution in the terminal: what changed, what it scored, each check, and the verdict."""
 
-import difflib
 from collections.abc import Iterator
 from typing import Any
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from evolution.gate.guards import Check
 from evolution.optimize.objective import Task
 from evolution.pipeline.planning import Forecast
-from evolution.report.text import plain, points, share, span, spending, status, table
+from evolution.report import diffs, wording
+from evolution.report.text import plain, spending, status, table
 from evolution.store.manifest import Manifest
 
-_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+_LINE_STYLES = {"added": "green", "removed": "red", "skipped": "dim"}
+_WORD_STYLES = _LINE_STYLES | {"removed": "red strike"}
 
 
 def summary(manifest: Manifest) -> dict[str, Any]:
@@ -39,27 +39,32 @@ def summary(manifest: Manifest) -> dict[str, Any]:
 
 
 def view(manifest: Manifest) -> Iterator[RenderableType]:
-    yield plain(f"Run {manifest.run}: {manifest.name} ({manifest.domain}) on {manifest.gated_on.name}", "bold")
+    yield plain(f"Run {manifest.run}: {wording.subject(manifest)} on {manifest.gated_on.name}", "bold")
     yield ""
-    before, after = manifest.baseline.text.splitlines(), manifest.candidate.text.splitlines()
-    for line in difflib.unified_diff(before, after, "baseline", "candidate", lineterm="", n=2):
-        yield plain(line, _DIFF_STYLES.get(line[:1], ""))
+    for texts in diffs.changed(manifest):
+        yield from diff_view(diffs.by_line(*texts))
     for note in manifest.optimizer.notes:
         yield plain(note, "dim")
+    yield from evidence_view(manifest)
+    yield Text.assemble("Verdict: ", status(manifest.verdict), plain(f". {wording.why(manifest)}"))
+
+
+def diff_view(diff: diffs.Diff) -> Iterator[RenderableType]:
+    yield Text.assemble(plain(diff.name, "bold"), (f"  {diff.counts}", "dim"))
+    styles = _LINE_STYLES if diff.unit == "line" else _WORD_STYLES
+    pieces = (plain(piece.text, styles.get(piece.mark, "")) for piece in diff.pieces)
+    yield Text("\n" * (diff.unit == "line")).join(pieces)
     yield ""
-    if manifest.scores and (decision := manifest.decision):
-        items = decision.items_used
-        for side, mean in zip(("Baseline ", "Candidate"), manifest.scores, strict=True):
-            yield f"{side}  {share(mean, items)} of {items} holdout items"
-        yield f"Gain       {points(decision.difference)} points ({span(decision.interval)}), attempt {manifest.attempt}"
-        yield ""
-    yield table(("Check", "", "Value", "Limit", "Interval", ""), map(_row, manifest.checks))
+
+
+def evidence_view(manifest: Manifest) -> Iterator[RenderableType]:
+    for name, figure in wording.figures(manifest):
+        yield f"{name:<11}{figure}" + f", attempt {manifest.attempt}" * (name == "Gain")
     yield ""
-    usage = manifest.usage
-    yield f"Spent {spending(usage.calls, usage.tokens, usage.cost, usage.seconds)}; {usage.reused:,} replies reused."
-    if manifest.stopped:
-        yield plain(manifest.stopped)
-    yield Text.assemble("Verdict: ", status(manifest.verdict))
+    rows = ((row.name, status(row.status), *row[2:]) for row in map(wording.check_row, manifest.checks))
+    yield table(("Check", "", "Value", "Limit", "Interval", ""), rows)
+    yield ""
+    yield wording.spent(manifest)
 
 
 def flipped(manifest: Manifest, tasks: dict[str, Task]) -> RenderableType:
@@ -80,13 +85,3 @@ def forecast_view(forecast: Forecast) -> Iterator[RenderableType]:
         yield "The holdout is too small to show any gain reliably. Give it more items."
     else:
         yield f"The smallest gain that it detects four times in five is {100 * gain:.0f} points."
-
-
-def _row(check: Check) -> tuple[str | Text, ...]:
-    def number(value: float | None) -> str:
-        if value is None:
-            return ""
-        return f"{value:.2f}×" if "tokens" in check.name else points(value) if check.interval else f"{value:g}"
-
-    interval = " to ".join(map(number, check.interval or ()))
-    return check.name, status(check.status), number(check.value), number(check.limit), interval, check.detail

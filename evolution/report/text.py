@@ -38,8 +38,13 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table
     return grid
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def points(value: float) -> str:
-    return f"{100 * value:+.1f}"
+    """A bound that just clears zero must not be rounded onto it."""
+    return f"{100 * value:+.{2 if 5e-5 <= abs(value) < 5e-4 else 1}f}"
 
 
 def span(interval: tuple[float, float]) -> str:

@@ -1,0 +1,101 @@
+"""What changed between two sets of prompts, by line and by word."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher, unified_diff
+from typing import Literal, NamedTuple
+
+from evolution.store.manifest import Manifest
+
+Mark = Literal["same", "removed", "added", "skipped"]
+
+_WORD = re.compile(r"\w+|\s+|.")
+_LINE = re.compile(r".*\n|.+")
+_CONTEXT = 3
+_MOST_TOKENS = 4000
+"""Matching takes quadratic time, so a longer passage is shown as replaced whole."""
+_LEAST_KEPT = 0.35
+"""A passage that keeps less of its text than this was rewritten, and reads better whole than word by word."""
+_MARKS: dict[str, Mark] = {"+": "added", "-": "removed", " ": "same", "@": "skipped"}
+
+
+class Piece(NamedTuple):
+    mark: Mark
+    text: str
+
+
+@dataclass(frozen=True)
+class Diff:
+    """Of one predictor, part or file. Code is compared by line, and prose by word."""
+
+    name: str
+    unit: Literal["word", "line"]
+    pieces: tuple[Piece, ...]
+
+    def count(self, mark: Mark) -> int:
+        texts = [piece.text for piece in self.pieces if piece.mark == mark]
+        return len(texts) if self.unit == "line" else sum(len(text.split()) for text in texts)
+
+    @property
+    def counts(self) -> str:
+        return f"+{self.count('added'):,} −{self.count('removed'):,} {self.unit}s"
+
+
+def changed(manifest: Manifest) -> Iterator[tuple[str, str, str]]:
+    """The name, old text and new text of each part that differs."""
+    sides = manifest.baseline.predictors, manifest.candidate.predictors
+    for name in sides[0] | sides[1]:
+        before, after = (side[name].text if name in side else "" for side in sides)
+        if before != after:
+            yield name, before, after
+
+
+def diffs(manifest: Manifest) -> list[Diff]:
+    compare = by_line if manifest.kind == "code" else by_word
+    return [compare(*texts) for texts in changed(manifest)]
+
+
+def by_line(name: str, before: str, after: str) -> Diff:
+    lines = list(unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=_CONTEXT))[2:]
+    return Diff(name, "line", tuple(Piece(_MARKS[line[0]], line) for line in lines))
+
+
+def by_word(name: str, before: str, after: str) -> Diff:
+    pieces: list[Piece] = []
+    for same, old, new in _matched(_LINE.findall(before), _LINE.findall(after)):
+        pieces += _folded(old) if same else _reworded(old, new)
+    return Diff(name, "word", tuple(piece for piece in pieces if piece.text))
+
+
+def _matched(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[bool, str, str]]:
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        yield tag == "equal", "".join(before[start:end]), "".join(after[new_start:new_end])
+
+
+def _folded(text: str) -> list[Piece]:
+    lines = _LINE.findall(text)
+    if (hidden := len(lines) - 2 * _CONTEXT) <= _CONTEXT:
+        return [Piece("same", text)]
+    head, tail = "".join(lines[:_CONTEXT]), "".join(lines[-_CONTEXT:])
+    return [Piece("same", head), Piece("skipped", f"{hidden:,} unchanged lines\n"), Piece("same", tail)]
+
+
+def _reworded(before: str, after: str) -> list[Piece]:
+    whole, old, new = [Piece("removed", before), Piece("added", after)], _WORD.findall(before), _WORD.findall(after)
+    if min(len(old), len(new)) > _MOST_TOKENS:
+        return whole
+    runs: list[tuple[bool, str, str]] = []
+    for same, was, now in _matched(old, new):
+        # A space that two changes share would cut one phrase into many.
+        if runs and not runs[-1][0] and (not same or (was == " ")):
+            runs[-1] = False, runs[-1][1] + was, runs[-1][2] + now
+        else:
+            runs.append((same, was, now))
+    if sum(len(was) for same, was, _ in runs if same) < _LEAST_KEPT * min(len(before), len(after)):
+        return whole
+    return [
+        piece
+        for same, was, now in runs
+        for piece in ([Piece("same", was)] if same else [Piece("removed", was), Piece("added", now)])
+    ]
