@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import dspy
 
+from evolution.excerpts import CHARACTERS_PER_TOKEN, shorten
 from evolution.models.adapter import Miss
 from evolution.models.engine import sampling
 from evolution.optimize.contest import Contest
@@ -14,9 +15,7 @@ TEMPERATURE = 0.7
 
 _REPLY_TOKENS = 224
 _FEW_SENTENCES = 600  # In characters.
-_CHARACTERS_PER_TOKEN = 2  # Low, because digits and LaTeX take many tokens.
 _SIGNATURE = dspy.Signature("examples, current_instruction -> new_instruction")
-_CUT = "\n[...]\n"
 _BRIEF = """You improve the instruction that an assistant is given. You see its current instruction, and examples of \
 its replies with feedback. Write a new instruction that would prevent the mistakes and keep what works. State general \
 rules: do not solve or quote the examples. Keep any {placeholder}."""
@@ -28,7 +27,7 @@ def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Seque
     brief, tokens = f"{_BRIEF} {terms(contest.evaluator.objective, predictor)}", reply_tokens(contest, predictor)
     reply_room = tokens * engine.backends["reflection"].identity.room
     room = max(
-        (contest.window - reply_room) * _CHARACTERS_PER_TOKEN - len(brief) - len(instructions) - 100, 1000
+        (contest.window - reply_room) * CHARACTERS_PER_TOKEN - len(brief) - len(instructions) - 100, 1000
     ) // len(rollouts)
     examples = []
     for rollout in rollouts:
@@ -63,24 +62,13 @@ def terms(objective: Objective, predictor: str) -> str:
 def reply_tokens(contest: Contest, predictor: str) -> int:
     """A proposal's reply limit, which the engine multiplies by the model's room."""
     objective, room = contest.evaluator.objective, contest.evaluator.engine.backends["reflection"].identity.room
-    text = 0 if is_terse(objective, predictor) else objective.length_limit(predictor) / _CHARACTERS_PER_TOKEN
+    text = 0 if is_terse(objective, predictor) else objective.length_limit(predictor) / CHARACTERS_PER_TOKEN
     return _REPLY_TOKENS + math.ceil(text / room)
 
 
 def proposal_number(contest: Contest) -> int:
     """A sample number of its own for each proposal of each seed."""
     return contest.seed * 10_000 + contest.proposals.total()
-
-
-def shorten(text: str, room: int, focus: str) -> str:
-    """The text within `room` characters: its start, what surrounds `focus`, and its end."""
-    if len(text) <= room:
-        return text
-    part = (room - 2 * len(_CUT)) // 3
-    found = text.find(focus) if focus else -1
-    start = len(text) // 2 if found < 0 else found - max(part - len(focus), 0) // 2
-    start = min(max(start, part), len(text) - 2 * part)
-    return _CUT.join([text[:part], text[start : start + part], text[-part:]])
 
 
 def _example(rollout: Rollout, predictor: str) -> str:
