@@ -1,0 +1,43 @@
+"""The reranker has a model order what a search found. It is a DSPy module, so its prompt can evolve."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import dspy
+
+from evolution.excerpts import shorten
+from evolution.memory.lessons import LONGEST_TEXT, Lesson
+
+CANDIDATES = 6
+
+_SIGNATURE = dspy.Signature("lessons, situation -> ranking")
+
+
+@cache
+def _baseline() -> str:
+    return str(tomllib.loads((files("evolution.memory") / "reranker.toml").read_text("utf-8"))["rank"]).strip()
+
+
+class Reranker(dspy.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rank = dspy.Predict(_SIGNATURE.with_instructions(_baseline()), max_tokens=24)
+
+    def forward(self, lessons: str, situation: str) -> dspy.Prediction:
+        return self.rank(lessons=lessons, situation=situation)
+
+
+def rank_inputs(situation: str, lessons: Sequence[Lesson]) -> dict[str, str]:
+    """How lessons are put to the reranker, in a run and in training alike."""
+    numbered = (f"{number}. {lesson.situation}" for number, lesson in enumerate(lessons, 1))
+    return {"lessons": "\n".join(numbered), "situation": shorten(situation, 2 * LONGEST_TEXT)}
+
+
+def reordered(lessons: Sequence[Lesson], ranking: str) -> list[Lesson]:
+    """Those that a reply names, then the rest as they were."""
+    numbered = {str(number): lesson for number, lesson in enumerate(lessons, 1)}
+    named = [numbered[number] for number in re.findall(r"\d+", ranking) if number in numbered]
+    return list(dict.fromkeys([*named, *lessons]))
