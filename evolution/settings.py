@@ -28,6 +28,8 @@ class Settings(Record):
     optimizer: Literal["gepa", "miprov2"] | None = None
     effort: Literal["quick", "full"] | None = None
     domain: Literal["math", "physics"] = "math"
+    memory: bool = False
+    rerank: bool = False
     seed: int = Field(default=0, ge=0, lt=2**31)
     concurrency: int | None = Field(default=None, ge=1, le=1024)
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)

@@ -2,8 +2,8 @@
 
 With the setting `memory`, a run does three things.
 
-1. It freezes the home's lessons. `Sitting.header` puts the `Snapshot` in the spec as `spec.memory` (None when the
-   setting is off), and the manifest repeats it.
+1. It freezes the home's lessons. A new spec takes `memory=sitting.snapshot()`, which is None when the setting is off,
+   and the manifest repeats it.
 2. It recalls from that snapshot alone. What was recalled is journalled, so a replay needs no store.
 
        recall = Recall(engine, spec.memory, spec.settings.home)         # recall.py

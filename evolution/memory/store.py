@@ -103,7 +103,9 @@ class Memory(Database):
         return int(self.sql("SELECT coalesce(max(revision), 0) FROM revisions")[0][0])
 
     def _at(self, revision: int) -> list[Lesson]:
-        rows = self.sql("SELECT lesson, max(revision) FROM lessons WHERE revision <= ? GROUP BY id ORDER BY id", revision)
+        rows = self.sql(
+            "SELECT lesson, max(revision) FROM lessons WHERE revision <= ? GROUP BY id ORDER BY id", revision
+        )
         return [Lesson.model_validate_json(lesson) for lesson, _ in rows]
 
     def _recallable(self, revision: int) -> list[Lesson]:

@@ -59,6 +59,7 @@ def described(spec: EvolveSpec, findings: Findings) -> dict[str, Any]:
         "plan": spec.plan,
         "margins": spec.margins,
         "limits": settings.limits,
+        "memory": spec.memory,
         "hashes": prompts | splits,
         "started": spec.created,
     }

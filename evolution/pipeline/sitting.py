@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from evolution.errors import EvolutionError, Failure, InputError
+from evolution.memory.lessons import Snapshot
+from evolution.memory.recall import freeze
 from evolution.models.budget import Limits
 from evolution.models.calls import Backend, Identity
 from evolution.models.engine import Engine
@@ -72,6 +74,12 @@ class Sitting(Generic[S]):
             "prompts": {role: prompts for role, (prompts, _) in chosen.items()},
             "sources": {role: source for role, (_, source) in chosen.items()},
         }
+
+    def snapshot(self) -> Snapshot | None:
+        """The home's lessons as they are now, for the spec of a run that recalls them."""
+        if self.settings.rerank and not self.settings.memory:
+            raise InputError("--rerank orders the lessons that memory finds. Give --memory too.")
+        return freeze(self.home, rerank=self.settings.rerank) if self.settings.memory else None
 
     def resumed(self, **asked: Any) -> S | None:
         """The earlier spec with this sitting's limits, provided that nothing else asked for differs from it."""

@@ -11,6 +11,7 @@ from evolution.errors import InputError
 from evolution.gate.guards import Check, Pair
 from evolution.gate.margins import Margins, RoleMargins
 from evolution.gate.sequential import Decision, Verdict
+from evolution.memory.lessons import Snapshot
 from evolution.models.budget import Limits
 from evolution.models.calls import Identity
 from evolution.models.journal import Usage
@@ -76,6 +77,7 @@ class Manifest(Findings):
     plan: Plan
     margins: RoleMargins | Margins
     limits: Limits
+    memory: Snapshot | None = None
     hashes: dict[str, str]
     """Of the baseline, the candidate and each split."""
     scoring: str

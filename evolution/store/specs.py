@@ -5,6 +5,7 @@ from typing import Literal
 
 from evolution.data import Problem, Solution
 from evolution.gate.margins import Margins
+from evolution.memory.lessons import Snapshot
 from evolution.models.calls import Identity
 from evolution.prompts import PromptSet
 from evolution.prover.presets import Preset
@@ -29,6 +30,8 @@ class Spec(Record):
     prompts: dict[Role, PromptSet]
     sources: dict[Role, str]
     """Where each role's prompts came from, in words."""
+    memory: Snapshot | None = None
+    """The lessons that the run may recall."""
 
 
 class Plan(Record):
