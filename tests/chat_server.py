@@ -33,16 +33,26 @@ class Chat:
 
     @property
     def text(self):
-        return "\n".join(m["content"] for m in self.body["messages"])
+        return "\n".join(m.get("content") or "" for m in self.body["messages"])
+
+    @property
+    def tools(self):
+        """The description of each tool on offer, by name."""
+        return {t["function"]["name"]: t["function"].get("description", "") for t in self.body.get("tools", ())}
 
 
 @dataclass
 class Say:
-    """A reply. `odds` gives the probabilities of the alternatives for its first word."""
+    """A reply. `odds` gives the probabilities of the alternatives for its first word.
 
-    text: str
+    `calls` maps the name of each tool that it calls to the arguments.
+    """
+
+    text: str = ""
     finish: str = "stop"
     odds: dict = field(default_factory=dict)
+    calls: dict = field(default_factory=dict)
+    thinking: str = ""
 
 
 @dataclass
@@ -118,9 +128,18 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _completion(chat, say):
     choice = {"index": 0, "finish_reason": say.finish, "message": {"role": "assistant", "content": say.text}}
+    if say.thinking:
+        choice["message"]["reasoning_content"] = say.thinking
+    if say.calls:
+        choice["finish_reason"] = "tool_calls" if say.finish == "stop" else say.finish
+        choice["message"]["tool_calls"] = [
+            {"id": f"call_{n}", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+            for n, (name, arguments) in enumerate(say.calls.items())
+        ]
     if say.odds and chat.body.get("logprobs"):
         top = {word: {"token": word, "logprob": math.log(p)} for word, p in say.odds.items()}
         first = next(word for word in top if say.text.startswith(word))
         choice["logprobs"] = {"content": [top[first] | {"top_logprobs": list(top.values())}]}
-    usage = {"prompt_tokens": len(chat.text) // 4 + 1, "completion_tokens": len(say.text) // 4 + 1}
+    read = chat.text + "".join(chat.tools.values())
+    usage = {"prompt_tokens": len(read) // 4 + 1, "completion_tokens": len(say.text) // 4 + 1}
     return {"id": "chat", "object": "chat.completion", "model": chat.model, "choices": [choice], "usage": usage}

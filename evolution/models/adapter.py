@@ -8,7 +8,9 @@ import dspy
 from dspy import lm15
 from dspy.adapters import Prompt
 
-_THINKING = re.compile(r"\A\s*(?:<think>)?.*?</think>", re.DOTALL)
+from evolution.models import wire
+from evolution.models.calls import without_thinking
+from evolution.models.tools import OPENING
 
 
 class Miss(Exception):
@@ -22,21 +24,38 @@ class Miss(Exception):
 
 
 class CompactAdapter(dspy.Adapter):
-    """Fields are `Label: text`, with no escaping, so LaTeX arrives intact. A lone output is the whole reply."""
+    """Fields are `Label: text`, with no escaping, so LaTeX arrives intact. A lone output is the whole reply.
+
+    With `config={"tools": (Tool, ...)}` the prediction also has `tool_calls`, and its fields may be empty.
+    Add `"name_only": True` if only the name of the first tool called is wanted.
+    """
 
     def __call__(
         self, lm: Any, lm_kwargs: dict[str, Any], signature: Any, demos: list[Any], inputs: dict[str, Any]
     ) -> list[dict[str, Any]]:
         prompt, options = self.format(signature, demos, inputs), lm.kwargs | lm_kwargs
         config = lm15.Config(
-            max_tokens=options["max_tokens"], temperature=options["temperature"], logprobs=options.get("top_logprobs")
+            max_tokens=options["max_tokens"],
+            temperature=options["temperature"],
+            logprobs=options.get("top_logprobs"),
+            extensions={"name_only": True} if options.get("name_only") else None,
         )
-        response = lm(lm15.Request(model=lm.model, system=prompt.system, messages=prompt.messages, config=config))
-        text = response.message.text or ""
+        tools = wire.to_tools(options.get("tools", ()))
+        response = lm(
+            lm15.Request(model=lm.model, system=prompt.system, messages=prompt.messages, tools=tools, config=config)
+        )
+        turn = wire.to_turn(response.message)
+        text = turn.content
         try:
             if response.finish_reason != "stop":
                 raise Miss("The reply was cut off. It must be shorter.", text)
-            fields = self.parse(signature, text)
+            if "tools" not in options:
+                fields = self.parse(signature, text)
+            elif OPENING in text and not turn.tool_calls:
+                raise Miss("The reply's tool call cannot be read.", text)
+            else:
+                fields = dict.fromkeys(signature.output_fields, "") | _fields(signature, text)
+                fields["tool_calls"] = turn.tool_calls
         except Miss as miss:
             miss.signature, miss.inputs = signature, inputs
             raise
@@ -56,19 +75,22 @@ class CompactAdapter(dspy.Adapter):
         return Prompt(system=system, messages=[*messages, lm15.Message.user(_labelled(signature.input_fields, inputs))])
 
     def parse(self, signature: Any, completion: str) -> dict[str, Any]:
-        text = _THINKING.sub("", completion).strip()
-        if text.startswith("<think>"):
-            raise Miss("The reply never finished thinking.", completion)
-        names = list(signature.output_fields)
-        label = rf"[*#_ ]*({'|'.join(name.replace('_', '[_ ]') for name in names)})[*_ ]*:(?:\*\*)?"
-        if len(names) == 1:
-            fields = {names[0]: re.sub(rf"\A{label}", "", text, flags=re.IGNORECASE).strip()}
-        else:
-            _, *pieces = re.split(rf"^{label}", text, flags=re.IGNORECASE | re.MULTILINE)
-            fields = {n.lower().replace(" ", "_"): v.strip() for n, v in zip(pieces[::2], pieces[1::2], strict=True)}
-        if missing := [name for name in names if not fields.get(name)]:
+        fields = _fields(signature, completion)
+        if missing := [name for name in signature.output_fields if not fields.get(name)]:
             raise Miss(f"The reply has no {missing[0].replace('_', ' ')}.", completion)
         return fields
+
+
+def _fields(signature: Any, completion: str) -> dict[str, Any]:
+    text = without_thinking(completion)
+    if text is None:
+        raise Miss("The reply never finished thinking.", completion)
+    names = list(signature.output_fields)
+    label = rf"[*#_ ]*({'|'.join(name.replace('_', '[_ ]') for name in names)})[*_ ]*:(?:\*\*)?"
+    if len(names) == 1:
+        return {names[0]: re.sub(rf"\A{label}", "", text, flags=re.IGNORECASE).strip()}
+    _, *pieces = re.split(rf"^{label}", text, flags=re.IGNORECASE | re.MULTILINE)
+    return {n.lower().replace(" ", "_"): v.strip() for n, v in zip(pieces[::2], pieces[1::2], strict=True)}
 
 
 def _labelled(names: Mapping[str, Any], values: Mapping[str, Any]) -> str:

@@ -13,7 +13,7 @@ from dspy.clients.costs import estimate_cost
 from dspy.clients.model_metadata import model_info
 
 from evolution.errors import Failure, InputError
-from evolution.models import wire
+from evolution.models import tools, wire
 from evolution.models.calls import Ask, Identity, Reply, Transient
 
 ROOM = 8
@@ -53,6 +53,9 @@ class HostedBackend:
         return None if None in rates else float(input_tokens * rates[0] + output_tokens * rates[1])
 
     def answer(self, ask: Ask) -> Reply:
+        return tools.natively(self._answer, ask)
+
+    def _answer(self, ask: Ask) -> Reply:
         try:
             response = self._send(wire.to_request(ask, self.identity.name))
         except dspy.LMError as error:
@@ -67,9 +70,10 @@ class HostedBackend:
         reply = wire.to_reply(response, ask, cost)
         if cost is None:
             cost = self.price(reply.input_tokens, reply.output_tokens)
-        text, model = self._redact(reply.text), self._redact(reply.model)
-        tokens = reply.tokens if text == reply.text else ()
-        return reply.model_copy(update={"text": text, "model": model, "cost": cost, "tokens": tokens})
+        written = reply.model_dump_json(exclude={"tokens"})
+        if (redacted := self._redact(written)) != written:
+            reply = Reply.model_validate_json(redacted)
+        return reply.model_copy(update={"cost": cost})
 
     def _send(self, request: Any) -> Any:
         """DSPy's time-out is for each read, so a server that drips bytes would hold a run for ever."""
@@ -115,7 +119,7 @@ def _is_hollow(response: Any) -> bool:
     choices = (response.provider_data or {}).get("choices")
     if choices:
         return choices[0].get("finish_reason") == "error" or not choices[0].get("message")
-    return not response.message.text and not response.usage.input_tokens
+    return not (response.message.text or response.tool_calls) and not response.usage.input_tokens
 
 
 def _secrets() -> list[str]:

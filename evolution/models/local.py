@@ -1,17 +1,18 @@
 """A GGUF model served in this process by llama.cpp."""
 
+import json
 import os
 import secrets
 import threading
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from dspy import lm15
 
 from evolution.errors import Failure
-from evolution.models import weights, wire
-from evolution.models.calls import Ask, Identity, Reply
+from evolution.models import tools, weights, wire
+from evolution.models.calls import Ask, Identity, Reply, Turn
 
 MOST_SLOTS = 8
 """Each slot holds a whole window in memory, and more than these add little speed."""
@@ -29,14 +30,25 @@ class LocalBackend:
         return 0.0
 
     def answer(self, ask: Ask) -> Reply:
+        return (tools.natively if ask.tools and self._knows_tools else tools.as_text)(self._answer, ask)
+
+    @cached_property
+    def _knows_tools(self) -> bool:
+        return "tools" in weights.chat_template(self._path)
+
+    def _answer(self, ask: Ask) -> Reply:
         body: dict[str, Any] = {
-            "messages": [turn.model_dump() for turn in ask.turns],
+            "messages": [_message(turn) for turn in ask.turns],
             "max_tokens": ask.max_tokens,
             "temperature": ask.temperature,
             "seed": ask.sample % 2**31,
         }
         if ask.top_logprobs:
             body |= {"logprobs": True, "top_logprobs": ask.top_logprobs}
+        if ask.tools:
+            body["tools"] = [tools.chat_form(tool) for tool in ask.tools]
+        elif ask.name_only:
+            body["stop"] = [tools.AFTER_NAME]
         try:
             with _starting:
                 server = _server(self._path, self._window, self._slots)
@@ -48,6 +60,18 @@ class LocalBackend:
         if "exceed_context_size" in str(result):
             return wire.overflowed(self.identity.name)
         raise Failure(f"llama.cpp failed on {self._path}: {result}")
+
+
+def _message(turn: Turn) -> dict[str, Any]:
+    extras = {
+        "tool_call_id": turn.call_id,
+        "reasoning_content": "".join(thought.text for thought in turn.thinking),
+        "tool_calls": [
+            {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": json.dumps(c.arguments)}}
+            for c in turn.tool_calls
+        ],
+    }
+    return {"role": turn.role, "content": turn.content} | {name: value for name, value in extras.items() if value}
 
 
 @cache

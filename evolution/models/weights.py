@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import mmap
 from pathlib import Path
 
 from filelock import FileLock
@@ -48,6 +49,16 @@ def fingerprint(path: Path) -> str:
             weights.seek(0)
             write_text(memo, json.dumps(hashlib.file_digest(weights, "sha256").hexdigest()))
     return f"sha256:{json.loads(memo.read_bytes())}"
+
+
+def chat_template(path: Path) -> str:
+    """Read straight from the header: the `gguf` package would first spend seconds on the vocabulary."""
+    key = b"tokenizer.chat_template\x08\0\0\0"  # The key and its type, a string. Its length comes next.
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as weights:
+        if (found := weights.find(key, 0, 64 << 20)) < 0:
+            return ""
+        weights.seek(found + len(key))
+        return weights.read(int.from_bytes(weights.read(8), "little")).decode(errors="replace")
 
 
 def _cache() -> Path:

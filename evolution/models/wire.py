@@ -1,15 +1,19 @@
 """Translation between the journal's records and DSPy's requests and responses."""
 
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
 from dspy import lm15
 
-from evolution.models.calls import Ask, Reply, Token, Turn
+from evolution.models.calls import Ask, Reply, Thought, Token, Tool, ToolCall, Turn
 
 
 def to_ask(request: Any, *, room: int, sample: int) -> Ask:
     turns = [Turn(role="system", content=request.system)] if request.system else []
-    turns += [Turn(role=message.role, content=message.text) for message in request.messages]
+    turns += [to_turn(message) for message in request.messages]
     config = request.config
     return Ask(
         turns=tuple(turns),
@@ -17,28 +21,77 @@ def to_ask(request: Any, *, room: int, sample: int) -> Ask:
         temperature=config.temperature or 0.0,
         top_logprobs=config.logprobs,
         sample=sample,
+        tools=tuple(Tool(name=t.name, description=t.description or "", parameters=t.parameters) for t in request.tools),
+        name_only="name_only" in (config.extensions or ()),
     )
+
+
+def to_turn(message: Any) -> Turn:
+    calls = tuple(
+        ToolCall(id=_valid(part.id), name=_valid(part.name), arguments=_valid_json(part.input), state=_state(part))
+        for part in message.parts
+        if part.type == "tool_call"
+    )
+    thoughts = (
+        Thought(text=_valid(part.text), state=_state(part)) for part in message.parts if part.type == "thinking"
+    )
+    text = _valid("".join(part.text for part in message.parts if part.type == "text"))
+    return Turn(role=message.role, content=text, tool_calls=calls, thinking=tuple(thoughts) if calls else ())
+
+
+def to_tools(tools: Iterable[Tool]) -> tuple[Any, ...]:
+    return tuple(lm15.FunctionTool(**tool.model_dump()) for tool in tools)
+
+
+def _messages(turns: Iterable[Turn]) -> tuple[Any, ...]:
+    """The results of one turn's calls travel together."""
+    messages = []
+    for role, group in groupby(turns, lambda turn: turn.role):
+        if role == "tool":
+            messages.append(lm15.Message.tool({turn.call_id: turn.content for turn in group}))
+        elif role != "system":
+            messages += map(_message, group)
+    return tuple(messages)
+
+
+def _message(turn: Turn) -> Any:
+    parts = [lm15.ThinkingPart(thought.text, _continuation(thought)) for thought in turn.thinking]
+    if turn.content or not turn.tool_calls:
+        parts.append(lm15.TextPart(turn.content))
+    parts += [lm15.ToolCallPart(call.id, call.name, call.arguments, _continuation(call)) for call in turn.tool_calls]
+    return lm15.Message(turn.role, tuple(parts))
+
+
+def _state(part: Any) -> tuple[dict[str, Any], ...]:
+    return tuple(asdict(state) for state in part.continuation)
+
+
+def _continuation(part: Thought | ToolCall) -> tuple[Any, ...]:
+    return tuple(lm15.ContinuationState(**state) for state in part.state)
 
 
 def to_request(ask: Ask, model: str) -> Any:
     return lm15.Request(
         model=model,
         system=next((turn.content for turn in ask.turns if turn.role == "system"), None),
-        messages=tuple(getattr(lm15.Message, turn.role)(turn.content) for turn in ask.turns if turn.role != "system"),
+        messages=_messages(ask.turns),
+        tools=to_tools(ask.tools),
         config=lm15.Config(max_tokens=ask.max_tokens, temperature=ask.temperature, logprobs=ask.top_logprobs),
     )
 
 
 def to_reply(response: Any, ask: Ask, cost: float | None) -> Reply:
     """Where a server reports no usage, the upper bounds stand in, so that limits still hold."""
-    text = _valid("".join(part.text for part in response.message.parts if part.type == "text"))
-    usage = response.usage
+    turn, usage = to_turn(response.message), response.usage
+    written = len(turn.content.encode()) + sum(len(call.model_dump_json()) for call in turn.tool_calls)
     return Reply(
-        text=text,
-        whole=response.finish_reason == "stop",
+        text=turn.content,
+        tool_calls=turn.tool_calls,
+        thinking=turn.thinking,
+        whole=_is_whole(response),
         model=_valid(response.model),
         input_tokens=usage.input_tokens or ask.input_bound,
-        output_tokens=usage.output_tokens or min(ask.max_tokens, len(text.encode())),
+        output_tokens=usage.output_tokens or min(ask.max_tokens, written),
         cost=cost,
         tokens=tuple(
             Token(
@@ -50,9 +103,22 @@ def to_reply(response: Any, ask: Ask, cost: float | None) -> Reply:
     )
 
 
+def _is_whole(response: Any) -> bool:
+    if response.finish_reason != "tool_call":
+        return bool(response.finish_reason == "stop")
+    # DSPy gives that reason for any reply with a call in it, even one that was cut off in its arguments.
+    raw = response.provider_data or {}
+    reasons = raw.get("stop_reason"), raw.get("status"), (raw.get("choices") or [{}])[0].get("finish_reason")
+    return not {"max_tokens", "incomplete", "length"}.intersection(reasons)
+
+
 def _valid(text: str) -> str:
     """JSON can carry half of a surrogate pair, which no file can."""
     return text.encode(errors="replace").decode()
+
+
+def _valid_json(value: Any) -> Any:
+    return json.loads(_valid(json.dumps(value, ensure_ascii=False)))
 
 
 def overflowed(model: str) -> Reply:
@@ -72,7 +138,7 @@ def to_response(reply: Reply) -> Any:
     return lm15.Response(
         id=None,
         model=reply.model,
-        message=lm15.Message.assistant(reply.text),
+        message=_message(reply.turn),
         finish_reason="stop" if reply.whole else "length",
         usage=lm15.Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens),
         logprobs=logprobs or None,

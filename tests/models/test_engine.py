@@ -9,21 +9,12 @@ from chat_server import Fault, Say
 
 from evolution.errors import Failure, InputError, OutOfBudget
 from evolution.models.adapter import Miss
-from evolution.models.engine import Engine, metered, sampling
+from evolution.models.engine import metered, sampling
 from evolution.models.journal import Journal
 from evolution.settings import Settings
 
 # Built once: Python 3.11's parser, which reads signatures, is not safe in several threads at a time.
 PREDICT = dspy.Predict("question -> answer", max_tokens=10)
-
-
-@pytest.fixture
-def engine(tmp_path, quick_retries):
-    def make(server, run="run", model="openai/scripted", **options):
-        settings = Settings(model=model, api_base=server.url, **options)
-        return Engine(run, Journal.of(tmp_path, create=True), settings.connect(), settings.limits, settings.workers)
-
-    return make
 
 
 def ask(engine, question="q", sample=0):
