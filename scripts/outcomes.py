@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,3 +40,38 @@ def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
     print(f"\n{title}\n")
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(row) + " |")
+
+
+class Point(NamedTuple):
+    optimizer: str
+    side: str
+    tokens: float
+    score: float
+    low: float
+    high: float
+
+
+def plot(panels: dict[str, list[Point]], measure: str, path: Path) -> None:
+    """Score against tokens, with a colour for each optimizer and a shape for each side."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(3 + 4 * len(panels), 4.2), layout="constrained")
+    row = figure.subplots(1, len(panels), squeeze=False)[0]
+    for axes, (title, points) in zip(row, panels.items(), strict=True):
+        optimizers, sides = (list(dict.fromkeys(column)) for column in list(zip(*points, strict=True))[:2])
+        for point in points:
+            axes.errorbar(
+                point.tokens / 1000,
+                point.score,
+                [[point.score - point.low], [point.high - point.score]],
+                fmt=f"C{optimizers.index(point.optimizer)}{'os^Dv'[sides.index(point.side)]}",
+                capsize=3,
+                label=f"{point.optimizer}: {point.side}",
+            )
+        axes.set_title(title, fontsize="medium", parse_math=False)
+        axes.set_xlabel("Thousands of tokens spent on optimizing")
+        axes.grid(alpha=0.3)
+    row[0].set_ylabel(measure)
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
+    figure.savefig(path, dpi=110)
+    print(f"\nPlot: {path}")
