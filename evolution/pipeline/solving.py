@@ -4,35 +4,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from evolution.checks import Checker
 from evolution.data import BUILTIN_SETS, Problem, Solution, builtin, problem_key, read_problems
 from evolution.errors import InputError, OutOfBudget
-from evolution.models.journal import Usage
 from evolution.pipeline.evidence import scoring_version
 from evolution.pipeline.sitting import Sitting
 from evolution.pipeline.watcher import Watcher
 from evolution.prover.presets import Preset, choose
-from evolution.prover.results import Result, Verification
+from evolution.prover.results import Verification
 from evolution.prover.roles import Role
 from evolution.prover.search import Prover
 from evolution.records import digest
 from evolution.store.bench import BENCH, SCORES, Bench, Item, Score
+from evolution.store.results import RESULT, Solved, Verified
 from evolution.store.specs import BenchSpec, SolveSpec, Spec, VerifySpec
 from evolution.targets.grading import grade_search
-
-RESULT = "result.json"
-
-
-class Solved(Result):
-    format: int = 1
-    run: str
-    prompts: dict[Role, str]
-    """The hash of each role's prompts."""
-    sources: dict[Role, str]
-    usage: Usage
-    resume_command: str = Field(default="", exclude=True)
 
 
 def solve(
@@ -57,7 +43,8 @@ def solve(
     )
     with sitting.run(spec, watcher) as engine:
         watcher.stage(f"{spec.preset.search} search")
-        result = Prover(engine, spec.prompts, preset=spec.preset, on_event=watcher.event).solve(spec.problem)
+        prover = Prover(engine, spec.prompts, preset=spec.preset, on_event=watcher.event, on_proof=watcher.proof)
+        result = prover.solve(spec.problem)
         usage = engine.journal.usage(spec.id)
         solved = Solved(
             **dict(result),
@@ -88,7 +75,9 @@ def verify(
     with sitting.run(spec, watcher) as engine:
         watcher.stage(f"verifying with the {spec.sources['verifier']} verifier")
         prover = Prover(engine, spec.prompts, preset=spec.preset)
-        return engine.map(lambda solution: prover.verify(solution.problem, solution.steps), spec.solutions)
+        results = engine.map(lambda solution: prover.verify(solution.problem, solution.steps), spec.solutions)
+        sitting.folder.write(RESULT, Verified(results=tuple(results), usage=engine.journal.usage(spec.id)))
+    return results
 
 
 def bench(

@@ -1,7 +1,9 @@
 """How a job tells its caller what it is doing. Nothing here may steer the job."""
 
+from collections.abc import Sequence
+
 from evolution.models.budget import Budget
-from evolution.prover.results import Event
+from evolution.prover.results import Event, Step
 
 
 class Watcher:
@@ -12,6 +14,9 @@ class Watcher:
 
     def stage(self, name: str) -> None:
         pass
+
+    def proof(self, steps: Sequence[Step]) -> None:
+        """The latest draft, whenever the search is about to wait for a model."""
 
     def event(self, event: Event) -> None:
         pass

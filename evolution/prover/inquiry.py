@@ -17,7 +17,7 @@ from evolution.prover.graph import Graph
 from evolution.prover.judge import Judge
 from evolution.prover.presets import Preset
 from evolution.prover.referee import Referee
-from evolution.prover.results import Event, EventKind
+from evolution.prover.results import Event, EventKind, Step
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,6 +38,7 @@ class Team:
     microkernel: Any
     preset: Preset
     on_event: Callable[[Event], None] | None
+    on_proof: Callable[[Sequence[Step]], None] | None
 
 
 class Request(NamedTuple):
@@ -105,6 +106,8 @@ class Inquiry:
     def _batch(self, function: Callable[[T], R], items: list[T]) -> list[R]:
         if items and self._token_budget is not None and self.meter.tokens >= self._token_budget:
             raise OutOfBudget(f"The problem's {self._token_budget} tokens are spent.")
+        if self.team.on_proof and self.graphs:
+            self.team.on_proof(self.graphs[-1].steps())
         return self.team.engine.map(function, items)
 
 

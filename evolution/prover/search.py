@@ -16,7 +16,7 @@ from evolution.prover.inquiry import Inquiry, Request, Team
 from evolution.prover.judge import Judge
 from evolution.prover.microkernel import Microkernel
 from evolution.prover.presets import Preset, choose
-from evolution.prover.results import Autopsy, Event, Outcome, Result, Verification
+from evolution.prover.results import Autopsy, Event, Outcome, Result, Step, Verification
 from evolution.prover.roles import Role
 from evolution.prover.tester import Tester
 from evolution.prover.tree import tree_search
@@ -42,6 +42,7 @@ class Prover:
         preset: str | Preset = "default",
         search: str | None = None,
         on_event: Callable[[Event], None] | None = None,
+        on_proof: Callable[[Sequence[Step]], None] | None = None,
     ) -> None:
         self.preset = choose(preset, search)
         self._team = Team(
@@ -53,6 +54,7 @@ class Prover:
             microkernel=prompts["microkernel"].apply(Microkernel()),
             preset=self.preset,
             on_event=on_event,
+            on_proof=on_proof,
         )
 
     def verify(self, problem: str, steps: Sequence[str]) -> Verification:

@@ -11,8 +11,8 @@ from evolution.report.text import plain, points, share, span, spending, status, 
 
 if TYPE_CHECKING:
     from evolution.pipeline.comparing import Comparison
-    from evolution.pipeline.solving import Solved
     from evolution.store.bench import Bench
+    from evolution.store.results import Solved
 
 _VOUCHERS = {"exact": "exact check", "model": "the model", None: ""}
 
