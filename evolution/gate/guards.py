@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Literal
 
+from pydantic import Field
+
 from evolution.gate.intervals import paired_interval
 from evolution.gate.sequential import Decision, Verdict
 from evolution.records import Record
@@ -37,6 +39,8 @@ class Pair(Record):
     id: str
     baseline: Outcome
     candidate: Outcome
+    replies: tuple[str, str] | None = Field(default=None, exclude_if=lambda replies: replies is None)
+    """The baseline's and the candidate's, kept where their scores differ."""
 
 
 def verdict(checks: Iterable[Check]) -> Verdict:

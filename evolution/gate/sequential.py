@@ -96,6 +96,11 @@ def settle(gains: Floats, *, alpha: float, min_gain: float = MIN_GAIN) -> tuple[
     return signs, used
 
 
+def evidence_after_each(gains: Floats) -> Floats:
+    """`Decision.evidence` as it stood after each item."""
+    return _wealth(_growth(gains, 0).cumsum(axis=0))
+
+
 def _check_settings(alpha: float, min_gain: float) -> None:
     for name, value in (("alpha", alpha), ("min_gain", min_gain)):
         if not 0 < value < 1:

@@ -66,6 +66,10 @@ class Rollout:
         return Outcome(score=score, solved=grade.succeeded, false_accept=grade.false_accept, tokens=self.tokens)
 
     @property
+    def reply(self) -> str:
+        return "\n\n".join(invocation.output for invocation in self.trace)
+
+    @property
     def culprit(self) -> str | None:
         if self.grade.score == 1 or not self.trace:
             return None

@@ -77,9 +77,10 @@ class Trial:
                     self.engine.map(lambda job: self._evaluator.rollout(*job), jobs)
             try:
                 with surfacing():
-                    before, after = (self._evaluator.rollout(side, task).outcome for side in self.sides)
+                    before, after = (self._evaluator.rollout(side, task) for side in self.sides)
             except OutOfBudget as error:
                 self.stopped = str(error)
                 return
-            pairs.append(Pair(id=task.id, baseline=before, candidate=after))
+            replies = (before.reply, after.reply) if before.outcome.score != after.outcome.score else None
+            pairs.append(Pair(id=task.id, baseline=before.outcome, candidate=after.outcome, replies=replies))
             yield pairs[-1]
