@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from evolution.gate.sequential import Decision, compare
     from evolution.optimize.racing import Race, race
     from evolution.pipeline.evolving import Evolution, evolve
-    from evolution.pipeline.solving import Solved, solve
+    from evolution.pipeline.solving import solve
+    from evolution.store.results import Solved
 
 __all__ = [
     "Decision",
@@ -31,7 +32,8 @@ _HOMES = {
     "gate.sequential": ("Decision", "compare"),
     "optimize.racing": ("Race", "race"),
     "pipeline.evolving": ("Evolution", "evolve"),
-    "pipeline.solving": ("Solved", "solve"),
+    "pipeline.solving": ("solve",),
+    "store.results": ("Solved",),
 }
 
 

@@ -23,7 +23,8 @@ def awkward():
     """Text that means something to a browser, a terminal, Markdown, XML or Rich."""
     return (
         '<script>document.title="ran"</script><img src=x.png> [red]x[/] [@click=app.quit]y[/nope] \\| a | b ``` '
-        "@someone **bold** [link](page.html) ]]> \x1b[31m\x00\ufffe $\\text{<b>hi</b>} + \\href{page.html}{x}$\n```\n# end"
+        "@someone **bold** [link](page.html) ]]> \x1b[31m\x00\ufffe "
+        "$\\text{<b>hi</b>} + \\href{page.html}{x}$\n```\n# end"
     )
 
 
