@@ -9,6 +9,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 
 from evolution.models.budget import Budget
+from evolution.models.events import Notice
 from evolution.pipeline.watcher import Watcher
 from evolution.prover.results import Event
 from evolution.report.text import plain, spending
@@ -49,6 +50,9 @@ class Progress(Watcher):
 
     def event(self, event: Event) -> None:
         self._say(f"  {event.kind}: {' '.join(event.detail.split())[:100]}")
+
+    def notice(self, notice: Notice) -> None:
+        self._say(f"  {notice.kind}: {notice.detail}")
 
     def _line(self) -> str:
         if (budget := self._budget) is None:

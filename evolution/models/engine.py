@@ -81,6 +81,8 @@ class Engine:
         self.budget = Budget(limits, journal.usage(run))
         self.exhausted: str | None = None
         """The limit that has refused a call, if one has."""
+        self.event: Callable[[str, str], None] = lambda kind, detail: None
+        """Tell the user of something that the run did to regulate itself. A sitting points this at its log."""
         self._facts = journal.facts(run)
         self._slots = threading.Semaphore(concurrency)
         self._lock = threading.Lock()

@@ -13,6 +13,7 @@ from evolution.memory.recall import freeze
 from evolution.models.budget import Limits
 from evolution.models.calls import Backend, Identity
 from evolution.models.engine import Engine
+from evolution.models.events import EventLog
 from evolution.models.journal import Journal
 from evolution.pipeline.watcher import Watcher
 from evolution.prompts import PromptSet
@@ -100,6 +101,7 @@ class Sitting(Generic[S]):
                 engine = Engine(spec.id, journal, self.backends, self.settings.limits, self.settings.workers)
                 with self.folder.locked():
                     self.folder.write(SPEC, spec)
+                    engine.event = EventLog(self.folder.path, watcher.notice)
                     engine.reopen("limit")
                     watcher.started(spec.id, engine.budget, most_calls)
                     with engine.active():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from evolution.models.budget import Budget
+from evolution.models.events import Notice
 from evolution.prover.results import Event, Step
 
 
@@ -20,3 +21,6 @@ class Watcher:
 
     def event(self, event: Event) -> None:
         pass
+
+    def notice(self, notice: Notice) -> None:
+        """The run has regulated itself. Any thread may call this."""
