@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 
+from pydantic import Field
+
 from evolution.data import read_scores
 from evolution.errors import InputError
 from evolution.gate.intervals import paired_interval
-from evolution.gate.sequential import Verdict, compare
+from evolution.gate.sequential import Decision, Verdict, compare
 from evolution.records import Record, digest
 from evolution.settings import Settings
 from evolution.store.bench import BENCH, SCORES, Bench
@@ -32,6 +34,10 @@ class Comparison(Record):
     lost: tuple[str, ...]
     totals: tuple[dict[str, float | None], ...]
     """Of the two sides, if both are benchmark runs."""
+    sources: tuple[str, str] = Field(exclude=True)
+    scores: dict[str, tuple[float, float]] = Field(exclude=True)
+    """Both sides' on each item, in the order in which the test read them."""
+    decision: Decision = Field(exclude=True)
 
 
 def compare_sources(baseline: str, candidate: str, settings: Settings, columns: Mapping[str, str] | None) -> Comparison:
@@ -62,6 +68,9 @@ def compare_sources(baseline: str, candidate: str, settings: Settings, columns: 
         gained=tuple(id for id in sorted(ids) if after[id] > before[id]),
         lost=tuple(id for id in sorted(ids) if after[id] < before[id]),
         totals=(first.totals, second.totals) if first and second else (),
+        sources=(baseline, candidate),
+        scores={id: (before[id], after[id]) for id in ids},
+        decision=decision,
     )
 
 

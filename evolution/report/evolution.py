@@ -1,16 +1,17 @@
 """An evolution in the terminal: what changed, what it scored, each check, and the verdict."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from evolution.optimize.objective import Task
-from evolution.pipeline.planning import Forecast
 from evolution.report import diffs, wording
 from evolution.report.text import plain, spending, status, table
 from evolution.store.manifest import Manifest
+
+if TYPE_CHECKING:
+    from evolution.pipeline.planning import Forecast
 
 _LINE_STYLES = {"added": "green", "removed": "red", "skipped": "dim"}
 _WORD_STYLES = _LINE_STYLES | {"removed": "red strike"}
@@ -58,25 +59,15 @@ def diff_view(diff: diffs.Diff) -> Iterator[RenderableType]:
 
 
 def evidence_view(manifest: Manifest) -> Iterator[RenderableType]:
-    for name, figure in wording.figures(manifest):
-        yield f"{name:<11}{figure}" + f", attempt {manifest.attempt}" * (name == "Gain")
-    yield ""
+    if figures := wording.figures(manifest):
+        yield "\n".join(f"{figure.name:<11}{figure}" for figure in figures) + f", attempt {manifest.attempt}\n"
     rows = ((row.name, status(row.status), *row[2:]) for row in map(wording.check_row, manifest.checks))
     yield table(("Check", "", "Value", "Limit", "Interval", ""), rows)
     yield ""
-    yield wording.spent(manifest)
+    yield wording.spent(manifest.usage)
 
 
-def flipped(manifest: Manifest, tasks: dict[str, Task]) -> RenderableType:
-    rows = [
-        (pair.id, f"{pair.baseline.score:g}", f"{pair.candidate.score:g}", tasks[pair.id].problem)
-        for pair in manifest.pairs
-        if pair.id in tasks
-    ]
-    return table(("Item", "Baseline", "Candidate", "Problem"), rows)
-
-
-def forecast_view(forecast: Forecast) -> Iterator[RenderableType]:
+def forecast_view(forecast: "Forecast") -> Iterator[RenderableType]:
     plan, gain = forecast.plan, forecast.detectable_gain
     yield f"The {forecast.role}: optimizer {plan.optimizer} with {plan.calls} calls, at {plan.effort} effort."
     yield f"Gate: attempt {forecast.attempt}, on up to {forecast.holdout} holdout items."

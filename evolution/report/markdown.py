@@ -2,38 +2,41 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from evolution.report import diffs, wording
+from evolution.report import diffs
+from evolution.report.outline import Reported, outline
 from evolution.report.text import inert
 from evolution.store.manifest import Manifest
 
 _MOST_DIFF = 30_000
 """Characters. GitHub refuses a description of more than 65,536."""
-_LONGEST_CELL = 500
-_HARMLESS = re.compile(r"(?:[^\W_]|[ ,;%()+×−'-]|(?<=\d)\.|[.:](?= |$))*")
+_MOST_ROWS, _LONGEST_CELL = 50, 300
+_HARMLESS = re.compile(r"(?:[^\W_]|[,;%()+×−'-]|(?<=\d)[./]|[.:]$|^\$(?=\d+\.\d+,$))*")
 
 
-def summary(manifest: Manifest) -> str:
-    scores, rows = wording.figures(manifest), map(wording.check_row, manifest.checks)
-    return _document(
-        f"## {manifest.verdict.capitalize()}: {_literal(wording.subject(manifest))}",
-        _literal(wording.why(manifest)),
-        _table(*zip(*scores, strict=True)) if scores else "",
-        _table(("Check", "Result", "Value", "Limit", "Interval", "Detail"), *rows),
-        *(_change(diffs.by_line(*texts)) for texts in diffs.changed(manifest)),
-        f"Gated on {_code(manifest.gated_on.name)}. {wording.spent(manifest)}",
-        f"Confirm it with no model: {_code(f'evolve replay {manifest.run}')}",
-    )
+def summary(result: Reported) -> str:
+    """Of an evolution's manifest, or of any other result."""
+    gist = outline(result)
+    figures = [figure.name for figure in gist.figures], map(str, gist.figures)
+    blocks = [
+        f"## {gist.verdict.capitalize()}: {_literal(gist.subject)}",
+        _literal(gist.why),
+        _table(*figures) if gist.figures else "",
+        _table(gist.headers, *gist.rows[:_MOST_ROWS]) if gist.rows else "",
+        f"And {len(gist.rows) - _MOST_ROWS:,} more." * (len(gist.rows) > _MOST_ROWS),
+    ]
+    if isinstance(result, Manifest):
+        parts = list(diffs.changed(result))
+        blocks += [_change(diffs.by_line(*texts), _MOST_DIFF // len(parts)) for texts in parts]
+        blocks += [f"Confirm it with no model: {_code(f'evolve replay {result.run}')}"]
+    return "\n\n".join(filter(None, [*blocks, _literal(gist.origin)])) + "\n"
 
 
-def _document(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def _change(diff: diffs.Diff) -> str:
+def _change(diff: diffs.Diff, room: int) -> str:
     text = inert("\n".join(piece.text for piece in diff.pieces))
-    if len(text) > _MOST_DIFF:
-        text = f"{text[:_MOST_DIFF]}\n... and {len(text) - _MOST_DIFF:,} more characters"
+    if len(text) > room:
+        text = f"{text[:room]}\n... and {len(text) - room:,} more characters"
     fence = _fence(text, 3)
     return f"### {_code(diff.name)}: {diff.counts}\n\n{fence}diff\n{text}\n{fence}"
 
@@ -48,8 +51,8 @@ def _table(headers: Sequence[str], *rows: Iterable[str]) -> str:
 
 def _literal(text: str) -> str:
     """Backslashes would not stop GitHub from making links and mentions, so anything but plain words is set as code."""
-    words = inert(" ".join(text.split()))
-    return " ".join(word if _HARMLESS.fullmatch(word) else _code(word) for word in words.split(" "))
+    runs = groupby(inert(" ".join(text.split())).split(" "), lambda word: bool(_HARMLESS.fullmatch(word)))
+    return " ".join(" ".join(words) if harmless else _code(" ".join(words)) for harmless, words in runs)
 
 
 def _code(text: str) -> str:

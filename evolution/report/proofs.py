@@ -7,14 +7,14 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from evolution.prover.results import Step, Verification
-from evolution.report.text import plain, points, share, span, spending, status, table
+from evolution.report.text import amount, plain, points, share, span, spending, status, table
 
 if TYPE_CHECKING:
     from evolution.pipeline.comparing import Comparison
     from evolution.store.bench import Bench
     from evolution.store.results import Solved
 
-_VOUCHERS = {"exact": "exact check", "model": "the model", None: ""}
+VOUCHERS = {"exact": "exact check", "model": "the model", None: ""}
 
 
 def solved_view(solved: "Solved") -> Iterator[RenderableType]:
@@ -47,7 +47,7 @@ def bench_view(bench: "Bench") -> Iterator[RenderableType]:
         for name, rate in bench.rates.items()
         if rate.total
     ]
-    totals = [(name.replace("_", " "), _count(value), "") for name, value in bench.totals.items()]
+    totals = [(name.replace("_", " "), amount(value), "") for name, value in bench.totals.items()]
     yield table(("Measure", "Count", "Rate (95% interval)"), [*rates, *totals])
     yield f"Data {bench.data_hash[:12]}, scoring {bench.scoring[:12]}."
 
@@ -56,7 +56,7 @@ def comparison_view(comparison: "Comparison") -> Iterator[RenderableType]:
     items, means = comparison.items, (comparison.baseline, comparison.candidate)
     rows = [("score", *(share(mean, items) for mean in means))]
     for name in comparison.totals[0] if comparison.totals else ():
-        rows.append((name.replace("_", " "), *(_count(side[name]) for side in comparison.totals)))
+        rows.append((name.replace("_", " "), *(amount(side[name]) for side in comparison.totals)))
     yield table((f"{items:,} items", "Baseline", "Candidate"), rows)
     yield ""
     yield f"Difference: {points(comparison.difference)} points ({span(comparison.interval)})."
@@ -68,11 +68,7 @@ def comparison_view(comparison: "Comparison") -> Iterator[RenderableType]:
 
 def _steps(steps: Sequence[Step]) -> RenderableType:
     rows = [
-        (str(number), step.text, status(step.status), _VOUCHERS[step.voucher], step.detail * (step.status == "gap"))
+        (str(number), step.text, status(step.status), VOUCHERS[step.voucher], step.detail * (step.status == "gap"))
         for number, step in enumerate(steps, 1)
     ]
     return table(("", "Step", "Status", "Says", ""), rows)
-
-
-def _count(value: float | None) -> str:
-    return "none" if value is None else f"{value:,.0f}"

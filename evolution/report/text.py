@@ -9,15 +9,16 @@ from rich.text import Text
 
 from evolution.gate.intervals import wilson
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_COLOURS = {
-    **dict.fromkeys(("promote", "pass", "verified", "refuted", "anchor"), "green"),
-    **dict.fromkeys(("reject", "fail", "flawed", "unsolved", "gap"), "red"),
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_TONES = {
+    **dict.fromkeys(("promote", "pass", "verified", "refuted", "anchor", "solved", "better"), "good"),
+    **dict.fromkeys(("reject", "fail", "flawed", "unsolved", "gap", "missed", "false accept", "worse"), "bad"),
 }
+_COLOURS = {"good": "green", "bad": "red", "open": "yellow"}
 
 
 def inert(text: str) -> str:
-    """Text from users and models, with whatever a terminal would obey spelt out instead."""
+    """Text from users and models, with whatever a terminal would obey or XML forbids spelt out instead."""
     return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
@@ -25,8 +26,13 @@ def plain(text: str, style: str = "") -> Text:
     return Text(inert(text), style=style)
 
 
+def tone(word: str) -> str:
+    """Whether a verdict, an outcome or a status is good, bad or still open."""
+    return _TONES.get(word, "open")
+
+
 def status(word: str) -> Text:
-    return Text(word, style=f"bold {_COLOURS.get(word, 'yellow')}")
+    return Text(word, style=f"bold {_COLOURS[tone(word)]}")
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
@@ -51,10 +57,21 @@ def span(interval: tuple[float, float]) -> str:
     return f"{points(interval[0])} to {points(interval[1])}"
 
 
+def percents(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.1%} to {interval[1]:.1%}"
+
+
+def around(mean: float, items: int) -> tuple[float, float]:
+    """A mean score's 95% interval."""
+    return wilson(min(mean * items, items), items)
+
+
 def share(mean: float, items: int) -> str:
-    """A mean score with its 95% interval."""
-    low, high = wilson(min(mean * items, items), items)
-    return f"{mean:.1%} ({low:.1%} to {high:.1%})"
+    return f"{mean:.1%} ({percents(around(mean, items))})"
+
+
+def amount(value: float | None) -> str:
+    return "none" if value is None else f"{value:,.0f}"
 
 
 def spending(calls: int, tokens: int, cost: float | None, seconds: float) -> str:

@@ -3,8 +3,19 @@
 from typing import NamedTuple
 
 from evolution.gate.guards import Check
-from evolution.report.text import counted, points, share, span, spending
+from evolution.gate.sequential import Decision
+from evolution.models.journal import Usage
+from evolution.report.text import around, counted, percents, points, span, spending
 from evolution.store.manifest import Manifest
+
+
+class Figure(NamedTuple):
+    name: str
+    value: str
+    interval: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.interval})" if self.interval else self.value
 
 
 class CheckRow(NamedTuple):
@@ -29,13 +40,8 @@ def why(manifest: Manifest) -> str:
         return " ".join(filter(None, ["No candidate did better than the baseline.", manifest.stopped]))
     sentences = []
     if (decision := manifest.decision) and (scores := manifest.scores):
-        ending = {
-            "promote": f"The gain is more than chance, at a {decision.alpha:.2%} risk of promoting noise.",
-            "reject": f"That makes a gain of {100 * decision.min_gain:g} points unlikely.",
-            "inconclusive": "That could still be chance." + more_items(decision.items_needed),
-        }
         items = counted(decision.items_used, "holdout item")
-        sentences += [f"On {items} the score went from {scores[0]:.1%} to {scores[1]:.1%}.", ending[decision.verdict]]
+        sentences += [f"On {items} the score went from {scores[0]:.1%} to {scores[1]:.1%}.", meaning(decision)]
     if manifest.verdict == "promote":
         sentences.append("Every check passed.")
     elif (names := failed or open_) != "gain" or not decision:
@@ -43,23 +49,33 @@ def why(manifest: Manifest) -> str:
     return " ".join(filter(None, [*sentences, manifest.stopped]))
 
 
-def more_items(needed: int | None) -> str:
-    return f" About {needed:,} more would settle it." if needed else ""
+def meaning(decision: Decision) -> str:
+    if decision.verdict == "promote":
+        return f"The gain is more than chance, at a {decision.alpha:.2%} risk of promoting noise."
+    if decision.verdict == "reject":
+        return f"That makes a gain of {100 * decision.min_gain:g} points unlikely."
+    more = f" About {counted(decision.items_needed, 'more item')} would settle it." if decision.items_needed else ""
+    return f"That is too little evidence either way.{more}"
 
 
-def figures(manifest: Manifest) -> list[tuple[str, str]]:
-    """Each score with its interval. There are none if the candidate never met the holdout."""
+def figures(manifest: Manifest) -> list[Figure]:
+    """There are none if the candidate never met the holdout."""
     if not (decision := manifest.decision) or not (scores := manifest.scores):
         return []
+    return paired_figures(scores, decision.items_used, decision.difference, decision.interval)
+
+
+def paired_figures(means: tuple[float, float], items: int, gain: float, interval: tuple[float, float]) -> list[Figure]:
     return [
-        ("Baseline", share(scores[0], decision.items_used)),
-        ("Candidate", share(scores[1], decision.items_used)),
-        ("Gain", f"{points(decision.difference)} points ({span(decision.interval)})"),
+        *(
+            Figure(name, f"{mean:.1%}", percents(around(mean, items)))
+            for name, mean in zip(("Baseline", "Candidate"), means, strict=True)
+        ),
+        Figure("Gain", f"{points(gain)} points", span(interval)),
     ]
 
 
-def spent(manifest: Manifest) -> str:
-    usage = manifest.usage
+def spent(usage: Usage) -> str:
     return f"Spent {spending(usage.calls, usage.tokens, usage.cost, usage.seconds)}; {usage.reused:,} replies reused."
 
 
@@ -67,7 +83,9 @@ def check_row(check: Check) -> CheckRow:
     def number(value: float | None) -> str:
         if value is None:
             return ""
-        return f"{value:.2f}×" if "tokens" in check.name else points(value) if check.interval else f"{value:g}"
+        if "tokens" in check.name:
+            return f"{value:.2f}×"
+        return points(value) if check.interval and value else f"{value:,g}"
 
     interval = " to ".join(map(number, check.interval or ()))
     return CheckRow(check.name, check.status, number(check.value), number(check.limit), interval, check.detail)

@@ -1,6 +1,7 @@
 """Manifests, replay, the ledger and the registry."""
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -224,7 +225,7 @@ def test_attempts_at_once_get_different_numbers_and_keep_them(tmp_path):
 
 
 def test_items_that_a_report_has_shown_judge_no_later_gate(passed, serve, evolve, cli, manifest, marked_prompt):
-    shown = {word for word in cli("report", passed.name).out.split() if word.startswith("crate-")}
+    shown = set(re.findall(r"crate-\d+", Path(cli("report", passed.name, "--json").json["html"]).read_text()))
     later = manifest(evolve(serve(pupil()), *marked_prompt))
     assert len(shown) > 5
     assert later["pairs"]
