@@ -76,6 +76,7 @@ def report(
 ) -> int:
     """Write a run as one HTML page. With only --junit or --markdown, write those, which show no holdout item."""
     from evolution.cli.output import emit, show
+    from evolution.models.events import read_events
     from evolution.pipeline import reporting
     from evolution.report.evolution import summary
     from evolution.report.outline import outline, outline_view
@@ -91,7 +92,7 @@ def report(
         html = home / "reports" / f"{folder.path.resolve().name}.html"
     files = _files(html=html, junit=junit, markdown=markdown)
     shown = reporting.disclose(home, folder, result) if html and items else []
-    written, gist = _write(result, files, shown), outline(result)
+    written, gist = _write(result, files, shown, read_events(folder.path)), outline(result)
     if json:
         facts = summary(result) if isinstance(result, Manifest) else {"run": folder.path.name, "verdict": gist.verdict}
         emit(facts | files | {"why": gist.why, "retired": len(shown)})
@@ -115,13 +116,15 @@ def _files(**asked: Path | None) -> dict[str, Path]:
     return files
 
 
-def _write(result: "Reported", files: dict[str, Path], shown: Sequence[Any] = ()) -> list[str]:
+def _write(
+    result: "Reported", files: dict[str, Path], shown: Sequence[Any] = (), notices: Sequence[Any] = ()
+) -> list[str]:
     """Returns a line about each file, the page last. Files are written in place, since CI may hand over a pipe."""
     for form, path in files.items():
         if form == "html":
             from evolution.report.page import render
 
-            text = render(result, shown)
+            text = render(result, shown, notices)
         elif form == "junit":
             from evolution.report.junit import document
 

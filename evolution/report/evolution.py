@@ -67,9 +67,10 @@ def evidence_view(manifest: Manifest) -> Iterator[RenderableType]:
     yield wording.spent(manifest.usage)
 
 
-def forecast_view(forecast: "Forecast") -> Iterator[RenderableType]:
+def forecast_view(forecast: "Forecast") -> Iterator[str]:
     plan, gain = forecast.plan, forecast.detectable_gain
-    yield f"The {forecast.role}: optimizer {plan.optimizer} with {plan.calls} calls, at {plan.effort} effort."
+    source = "your candidate" if plan.optimizer == "none" else f"optimizer {plan.optimizer} with {plan.calls} calls"
+    yield f"The {forecast.role}: {source}, at {plan.effort} effort."
     yield f"Gate: attempt {forecast.attempt}, on up to {forecast.holdout} holdout items."
     yield f"Expect up to about {spending(forecast.calls, forecast.tokens, forecast.cost, 60 * forecast.minutes)}."
     if gain is None:

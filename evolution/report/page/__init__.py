@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from evolution.models.events import Notice
 from evolution.pipeline.comparing import Comparison
 from evolution.pipeline.reporting import SolveRun, VerifyRun, flipped, gain
 from evolution.report import diffs, wording
@@ -21,10 +22,10 @@ _TEMPLATES = {Manifest: "evolution", SolveRun: "solve", VerifyRun: "verify", Ben
 _MOST_ROWS = 500
 
 
-def render(result: Reported, shown: Sequence[Any] = ()) -> str:
+def render(result: Reported, shown: Sequence[Any] = (), notices: Sequence[Notice] = ()) -> str:
     """`shown` holds the items that have been disclosed: an evolution's flips, or a verification's solutions."""
     template = _environment().get_template(f"{_TEMPLATES[type(result)]}.html")
-    return template.render(it=result, gist=outline(result), shown=shown)
+    return template.render(it=result, gist=outline(result), shown=shown, notices=notices)
 
 
 @cache

@@ -1,0 +1,50 @@
+"""A question that the reviewer must answer, and work that must not freeze the screen."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import ClassVar, TypeVar
+
+from rich.console import Group, RenderableType
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.screen import ModalScreen
+from textual.widgets import Footer, Static
+
+from evolution.errors import EvolutionError
+from evolution.report.text import inert
+
+T = TypeVar("T")
+
+
+class Question(ModalScreen[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [("y", "dismiss(True)", "Yes"), ("n,escape", "dismiss(False)", "No")]
+
+    def __init__(self, *lines: RenderableType) -> None:
+        super().__init__()
+        self._lines = lines
+
+    def compose(self) -> ComposeResult:
+        yield Static(Group(*self._lines))
+        yield Footer()
+
+
+async def aside(job: Callable[[], T]) -> T:
+    """Run a job on a thread that does not outlive the screen. The journal keeps what it had paid for."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(job())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+def explained(error: Exception) -> str:
+    cause = str(error) if isinstance(error, EvolutionError) else repr(error)
+    return inert("\n".join([cause, *getattr(error, "__notes__", ())]))
