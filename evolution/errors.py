@@ -14,6 +14,10 @@ class Failure(EvolutionError):
     """An outage, a crashed checker or a damaged store. The run can be resumed."""
 
 
+class ModelChanged(Failure):
+    """Another model has begun to answer under the same name. The run cannot be resumed."""
+
+
 class InputError(EvolutionError, ValueError):
     """Bad usage or input."""
 

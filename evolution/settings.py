@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from evolution.errors import InputError
 from evolution.gate.margins import Gates
-from evolution.models.backends import EMBEDDED, LOCAL_WINDOW, connect, is_local
+from evolution.models.backends import EMBEDDED, LOCAL_WINDOW, Command, connect, is_hosted, is_local
 from evolution.models.budget import Limits
 from evolution.models.calls import Backend
 from evolution.records import Record, first_fault
@@ -38,6 +38,8 @@ class Settings(Record):
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     max_minutes: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     home: Path = Field(default=Path("output"), exclude=True)
+    commands: dict[str, Command] = Field(default_factory=dict, exclude=True)
+    """Not stored with a run, since their variables may hold keys."""
     gate: Gates = Gates()
 
     @field_validator("home")
@@ -89,12 +91,12 @@ class Settings(Record):
         for role, (name, address) in others.items():
             name = name or self.model
             # One provider's key is never sent to the server that was named for another.
-            shared = self.local or name.partition("/")[0] == self.model.partition("/")[0]
+            shared = not is_hosted(self.model) or name.partition("/")[0] == self.model.partition("/")[0]
             places[role] = name, address or (self.api_base if shared else None)
-        if self.api_base and all(is_local(name) for name, _ in places.values()):
+        if self.api_base and not any(is_hosted(name) for name, _ in places.values()):
             raise InputError("--api-base needs a model to go with it, such as --model openai/NAME.")
         backends = {
-            place: connect(*place, timeout=self.timeout, concurrency=self.concurrency or 1)
+            place: connect(*place, timeout=self.timeout, concurrency=self.concurrency or 1, commands=self.commands)
             for place in set(places.values())
         }
         return {role: backends[place] for role, place in places.items()}

@@ -53,6 +53,8 @@ class Say:
     odds: dict = field(default_factory=dict)
     calls: dict = field(default_factory=dict)
     thinking: str = ""
+    extra: dict = field(default_factory=dict)
+    """Replaces fields of the body, such as `model` or `usage`."""
 
 
 @dataclass
@@ -99,7 +101,8 @@ class _Handler(BaseHTTPRequestHandler):
         except Exception as error:
             reply = Fault(400, f"the test's script raised {error!r}")
         if not isinstance(reply, Fault):
-            self._send(200, _completion(chat, Say(reply) if isinstance(reply, str) else reply), {})
+            say = Say(reply) if isinstance(reply, str) else reply
+            self._send(200, _completion(chat, say) | say.extra, {})
         elif reply.status:
             self._send(
                 reply.status,

@@ -23,7 +23,7 @@ Resume = Annotated[str | None, Option(metavar="RUN", help="Go on with a run, wit
 Columns = Annotated[list[str] | None, Option("--column", metavar="FIELD=NAME", help="Name a column of the file.")]
 
 _SETTINGS = {
-    "model": Annotated[str | None, Option(help="A LiteLLM name or local:GGUF. [default: the embedded model]")],
+    "model": Annotated[str | None, Option(help="A LiteLLM name, local:GGUF or command:ARGV. [default: embedded]")],
     "judge_model": Annotated[str | None, Option(help="Runs the verifier. [default: --model]")],
     "api_base": Annotated[str | None, Option(metavar="URL", help="The model's server.")],
     "domain": Domain,

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from evolution.errors import OutOfBudget
@@ -33,21 +33,30 @@ class Budget:
         return time.monotonic() - self._started
 
     @contextmanager
-    def reserve(self, tokens: int, cost: float, share: float = 1.0) -> Iterator[None]:
-        """Admit one attempt within `share` of the token, money and time limits, or raise `OutOfBudget`."""
+    def reserve(self, offers: Sequence[tuple[int, float]], share: float) -> Iterator[tuple[int, OutOfBudget | None]]:
+        """Admit one attempt within `share` of the token, money and time limits, or raise `OutOfBudget`.
+
+        Each offer is a worst case in tokens and dollars. Yields the first that fits, and why the very first did not.
+        """
         with self._changed:
             # Calls in flight usually cost less than was set aside for them, so wait before refusing.
-            while (passed := self._passed(tokens, cost, share)) and self._held:
+            while (passed := self._passed(*offers[0], share)) and self._held:
                 self._changed.wait()
+            taken, shortage = 0, None
             if passed:
-                raise OutOfBudget(f"The next call could pass --{passed.replace('_', '-')} {self._limit(passed):g}.")
+                shortage = OutOfBudget(
+                    f"The next call could pass --{passed.replace('_', '-')} {self._limit(passed):g}."
+                )
+                taken = next((n for n, offer in enumerate(offers) if not self._passed(*offer, share)), 0)
+                if not taken:
+                    raise shortage
             self.calls += 1
-            self._held.append((tokens, cost))
+            self._held.append(offers[taken])
         try:
-            yield
+            yield taken, shortage
         finally:
             with self._changed:
-                self._held.remove((tokens, cost))
+                self._held.remove(offers[taken])
                 self._changed.notify_all()
 
     def charge(self, reply: Reply) -> None:

@@ -1,11 +1,15 @@
 """A model call as the journal keeps it, in terms that outlive any one release of DSPy."""
 
+import hashlib
 import re
-from typing import Any, Literal, Protocol
+from datetime import UTC, datetime
+from typing import Any, Literal, Protocol, Self
 
 from pydantic import Field
 
 from evolution.records import Record, canonical, digest
+
+LONGEST_RETRY_AFTER = 120.0
 
 _THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
 
@@ -72,19 +76,43 @@ class Token(Record):
     """The log-probability of each likely token in this place."""
 
 
+class Probe(Record):
+    """What a program said when the product asked for its version."""
+
+    argv: tuple[str, ...]
+    status: int | None
+    """None if it did not start, or was killed."""
+    output: str
+    cut: bool
+    sha256: str
+    """Of the whole output."""
+    error: str | None
+    time: datetime
+    seconds: float
+
+
 class Reply(Record):
     text: str
     whole: bool
     """False if the reply was cut off or filtered, or the request did not fit the model's window."""
     model: str
-    """As the reply reported it."""
+    """As the reply reported it. Empty if the request reached no model."""
+    provider: str = _optional("")
+    """As the reply reported it, if it did."""
     input_tokens: int
     output_tokens: int
+    cached_tokens: int = _optional(0)
+    """The part of the input that the provider read from its cache."""
+    estimated: bool = _optional(False)
+    """Whether bounds stand in for counts that were not reported."""
     cost: float | None
     tokens: tuple[Token, ...] = ()
     tool_calls: tuple[ToolCall, ...] = _optional(())
     thinking: tuple[Thought, ...] = _optional(())
     """Kept only beside tool calls, with whose results it must be handed back."""
+    omitted: tuple[str, ...] = _optional(())
+    """Parameters that were left out, because the model refuses them."""
+    probe: Probe | None = _optional(None)
 
     @property
     def turn(self) -> Turn:
@@ -103,28 +131,58 @@ class Identity(Record):
 
     name: str
     address: str
-    """A server's configured URL, a provider's name, or the hash of local weights."""
+    """A server's configured URL, a provider's name, or the hash of local weights or of a command."""
+    version: str = _optional("")
+    """For a command, the hash of its file and of its probe's output."""
     room: int = 1
     """The factor on each module's reply limit, which is set for the embedded model."""
 
     def key(self, ask: Ask) -> str:
-        return digest(self.name, self.address, ask)
+        return digest(self.name, self.address + self.version, ask)
+
+    @property
+    def hash(self) -> str:
+        return digest(self.name, self.address + self.version)
+
+
+class Evidence(Record):
+    backend: Literal["local", "command", "hosted"]
+    request_sha256: str
+    reply_sha256: str
+    """Each is of the record's JSON, with sorted keys, no spaces and only ASCII."""
+    max_tokens: int
+    """As sent: less than was asked for, if a limit left no more."""
+    time: datetime
+
+    @classmethod
+    def of(cls, model: Identity, ask: Ask, reply: Reply, max_tokens: int) -> Self:
+        kind = model.name.partition(":")[0]
+        return cls(
+            backend="local" if kind == "local" else "command" if kind == "command" else "hosted",
+            request_sha256=hashlib.sha256(canonical(ask).encode()).hexdigest(),
+            reply_sha256=hashlib.sha256(canonical(reply).encode()).hexdigest(),
+            max_tokens=max_tokens,
+            time=datetime.now(UTC),
+        )
 
 
 class Call(Record):
+    """A line of a run's calls.jsonl. docs/call.schema.json is its JSON Schema."""
+
     key: str
     model: Identity
     ask: Ask
     reply: Reply
     seconds: float
+    evidence: Evidence | None = _optional(None)
 
 
 class Transient(Exception):
     """A failed attempt that is worth repeating."""
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, message: str, retry_after: float | None = None, *, overloaded: bool = False) -> None:
         super().__init__(message)
-        self.retry_after = retry_after
+        self.retry_after, self.overloaded = min(retry_after or 0.0, LONGEST_RETRY_AFTER), overloaded
 
 
 class Backend(Protocol):

@@ -14,19 +14,20 @@ from weakref import WeakValueDictionary
 
 import dspy
 
-from evolution.errors import Failure, Halt, InputError, OutOfBudget, halting, surfacing
+from evolution.errors import Failure, Halt, InputError, ModelChanged, OutOfBudget, halting, surfacing
 from evolution.models import wire
 from evolution.models.adapter import CompactAdapter
 from evolution.models.budget import Budget, Limits
-from evolution.models.calls import Ask, Backend, Call, Reply, Transient
+from evolution.models.calls import Ask, Backend, Call, Evidence, Identity, Reply, Transient
 from evolution.models.journal import Journal
+from evolution.models.throttle import Throttle
 from evolution.records import digest
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 ATTEMPTS = 8
-FIRST_WAIT, LONGEST_WAIT, LONGEST_RETRY_AFTER = 0.25, 8.0, 120.0
+FIRST_WAIT, LONGEST_WAIT = 0.25, 8.0
 
 _meters: contextvars.ContextVar[tuple["Meter", ...]] = contextvars.ContextVar("meters", default=())
 _share: contextvars.ContextVar[float] = contextvars.ContextVar("share", default=1.0)
@@ -89,6 +90,7 @@ class Engine:
         self._in_flight: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._stopped = threading.Event()
         self._failure = Failure("The run was interrupted.")
+        self._throttles = {backend.identity.hash: self._throttle(backend.identity) for backend in backends.values()}
 
     def reopen(self, kind: Literal["limit", "share"]) -> None:
         """Let a resumed run go past the point where a limit, or a stage's share of one, refused a call."""
@@ -163,6 +165,7 @@ class Engine:
                 if refusal in self._facts:
                     raise OutOfBudget(self._facts[refusal])
                 reply = self.journal.reuse(self.run, role, key) or self._pay(role, key, ask)
+                self._confirm(self.backends[role].identity, reply.model)
             except OutOfBudget as error:
                 self._note(refusal, str(error))
                 if _share.get() == 1:
@@ -187,20 +190,44 @@ class Engine:
                 if attempt == ATTEMPTS:
                     raise Failure(str(error)) from None
                 backoff = min(FIRST_WAIT * 2 ** (attempt - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
-                self._stopped.wait(max(backoff, min(error.retry_after or 0, LONGEST_RETRY_AFTER)))
+                self._stopped.wait(error.retry_after + backoff)
 
     def _attempt(self, role: str, key: str, ask: Ask) -> Reply:
-        backend, budget = self.backends[role], self.budget
-        worst = ask.input_bound, ask.max_tokens
-        with self._slots:
+        backend, budget, share = self.backends[role], self.budget, _share.get()
+        model, bound = backend.identity, ask.input_bound
+        # Near the end of a limit a call gets less room. A reply that fits in it is the one that more would have given.
+        rooms = [ask.max_tokens >> halvings for halvings in range(model.room.bit_length() if share == 1 else 1)]
+        with self._throttles[model.hash].slot(), self._slots:
             if self._stopped.is_set():
-                raise Failure(str(self._failure))
-            with budget.reserve(sum(worst), backend.price(*worst) or 0.0, _share.get()):
+                raise type(self._failure)(str(self._failure))
+            offers = [(bound + room, backend.price(bound, room) or 0.0) for room in rooms if room]
+            with budget.reserve(offers, share) as (taken, shortage):
                 attempt, started = self.journal.begin(self.run, role, budget.seconds), time.monotonic()
-                reply = backend.answer(ask)
+                reply = backend.answer(ask.model_copy(update={"max_tokens": rooms[taken]}))
+                seconds = time.monotonic() - started
                 budget.charge(reply)
-        call = Call(key=key, model=backend.identity, ask=ask, reply=reply, seconds=time.monotonic() - started)
+        if shortage and not reply.whole:
+            self.journal.charge(attempt, reply, budget.seconds)
+            raise shortage
+        evidence = Evidence.of(model, ask, reply, rooms[taken])
+        call = Call(key=key, model=model, ask=ask, reply=reply, seconds=seconds, evidence=evidence)
         return self.journal.finish(self.run, role, attempt, call, budget.seconds)
+
+    def _confirm(self, model: Identity, reported: str) -> None:
+        """All that a run uses under one name comes from one model, so that no gate compares across a change."""
+        if reported and reported != (
+            first := self.remember(f"model behind {model.name} {model.address}", lambda: reported)
+        ):
+            self.event("model changed", f"{model.name} was {first}, and is now {reported}")
+            raise ModelChanged(
+                f"{model.name} answered as {first}, then as {reported}, and results are not compared across a change. "
+                "Start a new run; it will not reuse the old model's replies."
+            )
+
+    def _throttle(self, model: Identity) -> Throttle:
+        return Throttle(
+            self.concurrency, lambda change: self.event("concurrency", f"{model.name}: {change}"), self._stopped
+        )
 
     def _note(self, key: str, value: str) -> None:
         self.journal.note(self.run, key, value)

@@ -14,12 +14,10 @@ from dspy.clients.model_metadata import model_info
 
 from evolution.errors import Failure, InputError
 from evolution.models import tools, wire
+from evolution.models.backends import ROOM
 from evolution.models.calls import Ask, Identity, Reply, Transient
+from evolution.models.keys import Secrets
 
-ROOM = 8
-"""Larger models write at greater length, and may think before they answer."""
-
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 _OVERFLOW = re.compile("exceeds the available context size|maximum context length", re.IGNORECASE)
 
 
@@ -40,7 +38,7 @@ class HostedBackend:
         self._provider = route.resolution.provider if route.resolution else prefix
         self._bare = bare
         self._prices = model_info(self._provider, bare)
-        self._secrets = _secrets()
+        self._secrets = Secrets(os.environ)
         address = api_base or route.clients.get("base_url") or os.environ.get(f"{prefix.upper()}_API_BASE") or prefix
         if "@" in address or "?" in address:
             raise InputError(
@@ -60,7 +58,7 @@ class HostedBackend:
             response = self._send(wire.to_request(ask, self.identity.name))
         except dspy.LMError as error:
             if isinstance(error, dspy.ContextWindowExceededError) or _OVERFLOW.search(str(error)):
-                return wire.overflowed(self._bare)
+                return wire.overflowed()
             # `from None`: the original message may quote the key.
             raise self._translate(error) from None
         if _is_hollow(response):
@@ -71,7 +69,7 @@ class HostedBackend:
         if cost is None:
             cost = self.price(reply.input_tokens, reply.output_tokens)
         written = reply.model_dump_json(exclude={"tokens"})
-        if (redacted := self._redact(written)) != written:
+        if (redacted := self._secrets.redact(written)) != written:
             reply = Reply.model_validate_json(redacted)
         return reply.model_copy(update={"cost": cost})
 
@@ -95,23 +93,19 @@ class HostedBackend:
         return f"{self.identity.name} at {self.identity.address}"
 
     def _excerpt(self, message: str) -> str:
-        return self._redact(message).strip().partition("\n")[0][:300]
+        return self._secrets.redact(message).strip().partition("\n")[0][:300]
 
     def _translate(self, error: Any) -> Exception:
         where = self._where
         cause = (f"HTTP {error.status}: " if error.status else "") + self._excerpt(error.message)
         garbled = type(error) is dspy.LMProviderError and error.status in (None, 200)
         if garbled or dspy.is_retryable_lm_error(error):
-            return Transient(f"{where} keeps failing ({cause}).", error.retry_after)
+            overloaded = error.status in (429, 503, 529)
+            return Transient(f"{where} keeps failing ({cause}).", error.retry_after, overloaded=overloaded)
         if isinstance(error, dspy.LMAuthError | dspy.LMNotConfiguredError):
             variable = self.identity.name.partition("/")[0].upper() + "_API_KEY"
             return Failure(f"{where} has no valid key ({cause}). Check {variable}.")
         return Failure(f"{where} refused the request ({cause}).")
-
-    def _redact(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "[redacted]")
-        return text
 
 
 def _is_hollow(response: Any) -> bool:
@@ -120,11 +114,3 @@ def _is_hollow(response: Any) -> bool:
     if choices:
         return choices[0].get("finish_reason") == "error" or not choices[0].get("message")
     return not (response.message.text or response.tool_calls) and not response.usage.input_tokens
-
-
-def _secrets() -> list[str]:
-    """Keys in the environment, longest first. A number or a short word is no key, and may be ordinary text."""
-    values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-    return sorted(
-        (v for v in values if len(v) >= (16 if v.isalpha() else 8) and v.strip("0123456789._")), key=len, reverse=True
-    )

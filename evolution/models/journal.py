@@ -55,15 +55,36 @@ class Journal(Database):
 
     def finish(self, run: str, role: str, attempt: int, call: Call, clock: float) -> Reply:
         """Record a call, and return the reply to use: another run's, if that was written first."""
-        reply = call.reply
         with self.transaction():
+            self._retire_others(call, attempt)
             self.add(call)
             self.sql("INSERT OR REPLACE INTO uses VALUES (?, ?, ?, 1)", run, role, call.key)
-            self.sql(
-                "UPDATE attempts SET clock = ?, input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?",
-                *(clock, reply.input_tokens, reply.output_tokens, reply.cost, attempt),
+            self.charge(attempt, call.reply, clock)
+            return self.reuse(run, role, call.key) or call.reply
+
+    def charge(self, attempt: int, reply: Reply, clock: float) -> None:
+        self.sql(
+            "UPDATE attempts SET clock = ?, input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?",
+            *(clock, reply.input_tokens, reply.output_tokens, reply.cost, attempt),
+        )
+
+    def _retire_others(self, call: Call, attempt: int) -> None:
+        """If another model now answers to the name, its predecessor's calls move to keys that no request has."""
+        model, reported = call.model, call.reply.model
+        latest = self.sql("SELECT value FROM facts WHERE run = '' AND key = ?", model.hash)
+        if not reported or latest == [(reported,)]:
+            return
+        self.sql("INSERT OR REPLACE INTO facts VALUES ('', ?, ?)", model.hash, reported)
+        if latest:
+            stale = (
+                "SELECT key FROM calls WHERE json_extract(call, '$.model.name') = ? "
+                "AND json_extract(call, '$.model.address') = ? AND json_extract(call, '$.reply.model') != ?"
             )
-            return self.reuse(run, role, call.key) or reply
+            for table in ("uses", "calls"):
+                self.sql(
+                    f"UPDATE {table} SET key = key || ? WHERE key IN ({stale})",
+                    *(f"@{attempt}", model.name, model.address, reported),
+                )
 
     def add(self, call: Call) -> None:
         self.sql("INSERT OR IGNORE INTO calls VALUES (?, ?)", call.key, call.model_dump_json())

@@ -58,7 +58,7 @@ class LocalBackend:
         if "choices" in result:
             return wire.to_reply(lm15.response_from_openai_chat(result | {"model": self.identity.name}), ask, 0.0)
         if "exceed_context_size" in str(result):
-            return wire.overflowed(self.identity.name)
+            return wire.overflowed()
         raise Failure(f"llama.cpp failed on {self._path}: {result}")
 
 

@@ -28,14 +28,12 @@ def to_ask(request: Any, *, room: int, sample: int) -> Ask:
 
 def to_turn(message: Any) -> Turn:
     calls = tuple(
-        ToolCall(id=_valid(part.id), name=_valid(part.name), arguments=_valid_json(part.input), state=_state(part))
+        ToolCall(id=valid(part.id), name=valid(part.name), arguments=_valid_json(part.input), state=_state(part))
         for part in message.parts
         if part.type == "tool_call"
     )
-    thoughts = (
-        Thought(text=_valid(part.text), state=_state(part)) for part in message.parts if part.type == "thinking"
-    )
-    text = _valid("".join(part.text for part in message.parts if part.type == "text"))
+    thoughts = (Thought(text=valid(part.text), state=_state(part)) for part in message.parts if part.type == "thinking")
+    text = valid("".join(part.text for part in message.parts if part.type == "text"))
     return Turn(role=message.role, content=text, tool_calls=calls, thinking=tuple(thoughts) if calls else ())
 
 
@@ -81,26 +79,36 @@ def to_request(ask: Ask, model: str) -> Any:
 
 
 def to_reply(response: Any, ask: Ask, cost: float | None) -> Reply:
-    """Where a server reports no usage, the upper bounds stand in, so that limits still hold."""
     turn, usage = to_turn(response.message), response.usage
-    written = len(turn.content.encode()) + sum(len(call.model_dump_json()) for call in turn.tool_calls)
+    written = turn.content + "".join(call.model_dump_json() for call in turn.tool_calls)
+    provider = (response.provider_data or {}).get("provider")
     return Reply(
         text=turn.content,
         tool_calls=turn.tool_calls,
         thinking=turn.thinking,
         whole=_is_whole(response),
-        model=_valid(response.model),
-        input_tokens=usage.input_tokens or ask.input_bound,
-        output_tokens=usage.output_tokens or min(ask.max_tokens, written),
+        model=valid(response.model),
+        provider=valid(provider) if isinstance(provider, str) else "",
+        **counted(ask, written, usage.input_tokens, usage.output_tokens),
+        cached_tokens=usage.cache_read_tokens or 0,
         cost=cost,
         tokens=tuple(
             Token(
-                text=_valid(token.token),
-                alternatives={_valid(t.token): max(t.logprob, -1e4) for t in (token, *token.top)},
+                text=valid(token.token),
+                alternatives={valid(t.token): max(t.logprob, -1e4) for t in (token, *token.top)},
             )
             for token in response.logprobs or ()
         ),
     )
+
+
+def counted(ask: Ask, written: str, input_tokens: int | None, output_tokens: int | None) -> dict[str, Any]:
+    """A reply's fields of usage. Where none is reported, the upper bounds stand in, so that limits still hold."""
+    return {
+        "input_tokens": input_tokens or ask.input_bound,
+        "output_tokens": output_tokens or min(ask.max_tokens, len(written.encode())),
+        "estimated": not input_tokens or bool(written and not output_tokens),
+    }
 
 
 def _is_whole(response: Any) -> bool:
@@ -112,18 +120,18 @@ def _is_whole(response: Any) -> bool:
     return not {"max_tokens", "incomplete", "length"}.intersection(reasons)
 
 
-def _valid(text: str) -> str:
+def valid(text: str) -> str:
     """JSON can carry half of a surrogate pair, which no file can."""
     return text.encode(errors="replace").decode()
 
 
 def _valid_json(value: Any) -> Any:
-    return json.loads(_valid(json.dumps(value, ensure_ascii=False)))
+    return json.loads(valid(json.dumps(value, ensure_ascii=False)))
 
 
-def overflowed(model: str) -> Reply:
+def overflowed() -> Reply:
     """A request too long for the window is the prompt's miss, like a reply that runs out of room."""
-    return Reply(text="", whole=False, model=model, input_tokens=0, output_tokens=0, cost=0.0)
+    return Reply(text="", whole=False, model="", input_tokens=0, output_tokens=0, cost=0.0)
 
 
 def to_response(reply: Reply) -> Any:
@@ -137,7 +145,7 @@ def to_response(reply: Reply) -> Any:
     )
     return lm15.Response(
         id=None,
-        model=reply.model,
+        model=reply.model or "none",
         message=_message(reply.turn),
         finish_reason="stop" if reply.whole else "length",
         usage=lm15.Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens),

@@ -77,13 +77,17 @@ def scoring_version() -> str:
 
 
 def _model_use(engine: Engine, role: str) -> ModelUse:
-    reported, sampling = set(), set()
+    reported, sampling, probes, omitted = set(), set(), set(), set[str]()
     for call in engine.journal.calls(engine.run, role):
         reported.add(call.reply.model)
+        probes.add(call.reply.probe)
+        omitted.update(call.reply.omitted)
         sampling.add((call.ask.temperature, call.ask.max_tokens))
     return ModelUse(
         model=engine.backends[role].identity,
-        reported=tuple(sorted(reported)),
+        reported=tuple(sorted(reported - {""})),
+        probe=min(filter(None, probes), key=lambda probe: probe.time, default=None),
+        omitted=tuple(sorted(omitted)),
         sampling=tuple(Sampling(temperature=heat, max_tokens=room) for heat, room in sorted(sampling)),
         usage=engine.journal.usage(engine.run, role),
     )

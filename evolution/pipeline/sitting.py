@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from evolution.errors import EvolutionError, Failure, InputError
+from evolution.errors import EvolutionError, Failure, InputError, ModelChanged
 from evolution.memory.lessons import Snapshot
 from evolution.memory.recall import freeze
 from evolution.models.budget import Limits
@@ -108,7 +108,7 @@ class Sitting(Generic[S]):
                         yield engine
         except (EvolutionError, KeyboardInterrupt, OSError) as error:
             failure = Failure(f"Cannot write to {self.home}: {error}.") if isinstance(error, OSError) else error
-            if self.folder.has(SPEC) and not isinstance(error, InputError):
+            if self.folder.has(SPEC) and not isinstance(error, InputError | ModelChanged):
                 failure.add_note(f"Resume with: {self.resume_command(spec)}")
             raise failure from failure.__cause__
 
@@ -132,7 +132,7 @@ def _carried(earlier: Settings, now: Settings, given: Mapping[str, Any]) -> Sett
     for name, limit in now.limits:
         if limit is not None and (before := getattr(earlier, name)) is not None:
             changes[name] = max(limit, before)
-    return earlier.model_copy(update=changes | {"home": now.home})
+    return earlier.model_copy(update=changes | {"home": now.home, "commands": now.commands})
 
 
 def _differs(what: str) -> InputError:

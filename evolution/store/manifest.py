@@ -13,7 +13,7 @@ from evolution.gate.margins import Margins, RoleMargins
 from evolution.gate.sequential import Decision, Verdict
 from evolution.memory.lessons import Snapshot
 from evolution.models.budget import Limits
-from evolution.models.calls import Identity
+from evolution.models.calls import Identity, Probe
 from evolution.models.journal import Usage
 from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
@@ -58,7 +58,11 @@ class ModelUse(Record):
     model: Identity
     reported: tuple[str, ...]
     """The model's names as its replies gave them."""
+    probe: Probe | None = None
+    """For a command, the earliest probe of its version among the calls."""
     sampling: tuple[Sampling, ...]
+    omitted: tuple[str, ...] = ()
+    """Parameters that were left out, because the model refuses them."""
     usage: Usage
 
 

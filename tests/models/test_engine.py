@@ -7,7 +7,7 @@ import dspy
 import pytest
 from chat_server import Fault, Say
 
-from evolution.errors import Failure, InputError, OutOfBudget
+from evolution.errors import Failure, InputError, ModelChanged, OutOfBudget
 from evolution.models.adapter import Miss
 from evolution.models.engine import metered, sampling
 from evolution.models.journal import Journal
@@ -185,3 +185,33 @@ def test_an_address_with_a_secret_is_refused(address):
     with pytest.raises(InputError) as refusal:
         Settings(model="openai/a", api_base=address).connect()
     assert "secret" not in str(refusal.value)
+
+
+def test_when_another_model_answers_to_the_name_the_run_stops_and_old_replies_are_not_reused(serve, engine):
+    behind = ["old"]
+    server = serve(lambda chat: Say(behind[-1], extra={"model": behind[-1]}))
+    ask(engine(server, "earlier"), "a")
+    behind.append("new")
+    mixed = engine(server, "mixed")
+    assert ask(mixed, "a") == "old"
+    for sitting in (mixed, engine(server, "mixed")):
+        with pytest.raises(ModelChanged, match="as old, then as new"):
+            ask(sitting, "b")
+    assert [ask(engine(server, "later"), question) for question in "ab"] == ["new", "new"]
+    assert len(server.chats) == 3
+    assert [call.reply.text for call in mixed.journal.calls("earlier")] == ["old"]
+
+
+def test_near_a_limit_a_call_gets_less_room_and_a_whole_reply_is_kept(serve, engine):
+    server = serve(lambda chat: "4")
+    assert ask(engine(server, max_tokens=150)) == ask(engine(server, "unlimited")) == "4"
+    assert [chat.body["max_completion_tokens"] for chat in server.chats] == [20]
+
+
+def test_a_reply_cut_off_for_want_of_budget_is_paid_for_but_is_no_miss(serve, engine):
+    server = serve(lambda chat: Say("4", finish="length" if chat.body["max_completion_tokens"] < 80 else "stop"))
+    short = engine(server, max_tokens=150)
+    with pytest.raises(OutOfBudget, match="--max-tokens 150"):
+        ask(short)
+    assert short.journal.usage("run").tokens > 0
+    assert ask(engine(server, "unlimited")) == "4"
