@@ -13,6 +13,8 @@ class Prompt(Record):
     demos: tuple[dict[str, str], ...] = ()
     threshold: float | None = Field(None, ge=0, le=1)
     """For a predictor that gives verdicts: the raw probability from which it accepts, fitted on labelled steps."""
+    suspicion: float | None = Field(default=None, ge=0, le=1, exclude_if=lambda bar: bar is None)
+    """Fitted with it: the lower probability under which a step is named as a solution's first error."""
 
     @property
     def text(self) -> str:
@@ -22,6 +24,8 @@ class Prompt(Record):
             parts.append("\n".join([f"Demo {number}", *(f"{name}: {value}" for name, value in demo.items())]))
         if self.threshold is not None:
             parts.append(f"Threshold: {self.threshold:.4f}")
+        if self.suspicion is not None:
+            parts.append(f"Suspicion: {self.suspicion:.4f}")
         return "\n\n".join(parts)
 
 
@@ -49,7 +53,7 @@ class PromptSet(Record):
             prompt = self.predictors[name]
             predictor.signature = predictor.signature.with_instructions(prompt.instructions)
             predictor.demos = list(prompt.demos)
-            predictor.threshold = prompt.threshold
+            predictor.threshold, predictor.suspicion = prompt.threshold, prompt.suspicion
         return module
 
     def changed(self, name: str, **fields: Any) -> Self:
@@ -67,4 +71,5 @@ def _prompt_of(predictor: Any) -> Prompt:
             if all(demo.get(name) for name in signature.output_fields)
         ),
         threshold=getattr(predictor, "threshold", None),
+        suspicion=getattr(predictor, "suspicion", None),
     )

@@ -10,14 +10,16 @@ from evolution.prompts import Prompt, PromptSet
 from evolution.prover.roles import Role
 from evolution.targets.roles import TARGETS
 
+_FITTED = {"threshold", "suspicion"}
+
 
 def dspy_state(role: Role, prompts: PromptSet) -> dict[str, Any]:
-    """What `dspy.Module.load` reads. A fitted threshold rides along, under a key that DSPy sets as an attribute."""
+    """What `dspy.Module.load` reads. Fitted bars ride along, under keys that DSPy sets as attributes."""
     from dspy.utils.saving import get_dependency_versions
 
     state: dict[str, Any] = prompts.apply(TARGETS[role]({role: prompts}, Checker()).module()).dump_state()
     for name, prompt in prompts.predictors.items():
-        state[name]["threshold"] = prompt.threshold
+        state[name] |= prompt.model_dump(include=_FITTED)
     return state | {"metadata": {"dependency_versions": get_dependency_versions()}}
 
 
@@ -39,6 +41,5 @@ def read_candidate(path: Path, baseline: PromptSet) -> PromptSet:
 
 
 def _prompt(state: dict[str, Any]) -> Prompt:
-    return Prompt(
-        instructions=state["signature"]["instructions"], demos=state["demos"], threshold=state.get("threshold")
-    )
+    fitted = {bar: state.get(bar) for bar in _FITTED}
+    return Prompt(instructions=state["signature"]["instructions"], demos=state["demos"], **fitted)

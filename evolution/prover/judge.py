@@ -9,7 +9,7 @@ from evolution.models.engine import Engine
 from evolution.prompts import PromptSet
 from evolution.prover.qualification import Probe, Standing, qualify
 from evolution.prover.verdicts import Verdict, fault
-from evolution.prover.verifier import Verifier, judgement, step_inputs
+from evolution.prover.verifier import Verifier, judgement, shifted, step_inputs
 
 
 class Judge:
@@ -33,6 +33,11 @@ class Judge:
 
     def step(self, problem: str, earlier: list[str], step: str, last: bool) -> Verdict:
         return self.verdict(step_inputs(problem, earlier, step, last=last))
+
+    def suspects(self, verdict: Verdict) -> bool:
+        """Whether a step that it did not accept is doubtful enough to be named as the first error."""
+        bars = self._verifier.judge
+        return bars.suspicion is None or (verdict.confidence or 0.0) < shifted(bars.suspicion, bars.threshold)
 
     @property
     def standing(self) -> Standing:

@@ -52,7 +52,7 @@ def _consult(judge: "Judge", problem: str, steps: list[str], verdicts: list[Verd
         verdict = judge.step(problem, steps[:place], steps[place], place == len(steps) - 1)
         if verdict.status == "anchor":
             verdicts[place] = verdict
-        elif not verdict.voucher or (refuted < len(steps) and not _condemns(verdict)):
+        elif not (verdict.voucher and judge.suspects(verdict)) or (refuted < len(steps) and not _condemns(verdict)):
             verdicts[place] = Verdict("unchecked", detail=verdict.detail)
         else:
             verdicts[place] = verdict

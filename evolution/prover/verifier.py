@@ -68,10 +68,14 @@ class Judgement(Record):
 
         A typed verdict has no scale to shift.
         """
-        if threshold is None or not self.from_logprobs:
-            return self.probability
-        odds = _odds(self.probability) / _odds(threshold) * _odds(PRESETS["default"].accept)
-        return round(odds / (1 + odds), 12)
+        return shifted(self.probability, threshold if self.from_logprobs else None)
+
+
+def shifted(probability: float, threshold: float | None) -> float:
+    if threshold is None:
+        return probability
+    odds = _odds(probability) / _odds(threshold) * _odds(PRESETS["default"].accept)
+    return round(odds / (1 + odds), 12)
 
 
 def judgement(prediction: Any) -> Judgement:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from random import Random
+from statistics import harmonic_mean
 from typing import Any
 
 from evolution.data import Solution, builtin, planted_faults, read_solutions
@@ -23,6 +24,8 @@ from evolution.targets.target import Stage
 from evolution.targets.trial import Trial
 
 SOUND, FLAWED = "Yes", "No"
+STEPS_JUDGED = 4
+"""About how many steps of a written solution the exact checks leave to the verifier."""
 
 
 class VerifierTarget(RoleTarget):
@@ -62,20 +65,11 @@ class VerifierTarget(RoleTarget):
         return Grade(score=0, feedback=feedback, focus=task.inputs["step"], false_accept=accepted)
 
     def fit(self, prompts: PromptSet, rollouts: Callable[[], Sequence[Rollout]]) -> PromptSet:
-        """The threshold with the best balanced accuracy; among equals, the strictest."""
         odds: dict[str, list[float]] = {SOUND: [], FLAWED: []}
         for rollout in rollouts():
             if (judged := _read(rollout.prediction)) and judged.from_logprobs:
                 odds[rollout.task.reference].append(judged.probability)
-        sound, flawed = odds[SOUND], odds[FLAWED]
-        cuts = [(low + high) / 2 for low, high in pairwise(sorted({*sound, *flawed}))]
-        if not (sound and flawed and cuts):
-            return prompts
-
-        def separation(cut: float) -> float:
-            return sum(p >= cut for p in sound) / len(sound) - sum(p >= cut for p in flawed) / len(flawed)
-
-        return prompts.changed("judge", threshold=max(reversed(cuts), key=separation))
+        return prompts.changed("judge", **bars) if (bars := fitted_bars(odds[SOUND], odds[FLAWED])) else prompts
 
     def guards(self, pairs: Sequence[Pair], tasks: Sequence[Task], margins: RoleMargins) -> Sequence[Check]:
         flawed = [pair for pair, task in zip(pairs, tasks, strict=True) if task.reference == FLAWED]
@@ -85,6 +79,26 @@ class VerifierTarget(RoleTarget):
     def stages(self, trial: Trial) -> Iterator[Stage]:
         yield Stage("qualifying the candidate", lambda: [_still_qualifies(trial)])
         yield from super().stages(trial)
+
+
+def fitted_bars(sound: Sequence[float], flawed: Sequence[float]) -> dict[str, float]:
+    """The bar with the best balanced accuracy on steps, and the best for naming errors. Of equals, the strictest."""
+    cuts = [(low + high) / 2 for high, low in pairwise(sorted({*sound, *flawed}, reverse=True))]
+    if not (sound and flawed and cuts):
+        return {}
+
+    def first_error_f1(cut: float) -> float:
+        """Over whole solutions: a sound one must pass at every step, a flawed one until its error."""
+        spared = _passing(sound, cut) ** STEPS_JUDGED
+        found = _passing(sound, cut) ** ((STEPS_JUDGED - 1) / 2) * (1 - _passing(flawed, cut))
+        return harmonic_mean([spared, found])
+
+    threshold = max(cuts, key=lambda cut: _passing(sound, cut) - _passing(flawed, cut))
+    return {"threshold": threshold, "suspicion": max((cut for cut in cuts if cut <= threshold), key=first_error_f1)}
+
+
+def _passing(odds: Sequence[float], cut: float) -> float:
+    return sum(probability >= cut for probability in odds) / len(odds)
 
 
 def _still_qualifies(trial: Trial) -> Check:

@@ -61,7 +61,17 @@ def rig(serve):
     """A prover over a scripted server. A role's script is a reply, a function of the request, or a list of replies
     whose last repeats."""
 
-    def build(*, preset="default", search=None, limits=None, concurrency=1, threshold=None, on_event=None, **scripts):
+    def build(
+        *,
+        preset="default",
+        search=None,
+        limits=None,
+        concurrency=1,
+        threshold=None,
+        suspicion=None,
+        on_event=None,
+        **scripts,
+    ):
         def reply(chat):
             asked = Asked(chat)
             script = (DEFAULTS | scripts)[asked.role]
@@ -72,7 +82,7 @@ def rig(serve):
         server = serve(reply)
         backends = dict.fromkeys(("task", "judge"), connect("openai/scripted", server.url, timeout=10))
         engine = Engine("run", Journal(None), backends, Limits(**limits or {}), concurrency)
-        prompts = PROMPTS | {"verifier": PROMPTS["verifier"].changed("judge", threshold=threshold)}
+        prompts = PROMPTS | {"verifier": PROMPTS["verifier"].changed("judge", threshold=threshold, suspicion=suspicion)}
         return Rig(engine, Prover(engine, prompts, preset=preset, search=search, on_event=on_event), server.chats)
 
     return build

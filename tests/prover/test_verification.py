@@ -79,3 +79,13 @@ def test_the_end_of_the_budget_leaves_a_solution_unverified(rig):
 def test_a_fitted_threshold_moves_every_bar(rig, preset, threshold, outcome):
     run = rig(preset=preset, threshold=threshold, verifier=Say("Yes", odds={"Yes": 0.6, "No": 0.2, "The": 0.2}))
     assert run.verify(PROBLEM, SOUND).outcome == outcome
+
+
+@pytest.mark.parametrize(("suspicion", "first_error"), [(None, 0), (0.8, 0), (0.7, 1), (0.5, None)])
+def test_a_step_that_is_only_short_of_the_bar_is_neither_accepted_nor_named(rig, suspicion, first_error):
+    def verifier(asked):
+        yes = {SOUND[0]: 0.75, SOUND[1]: 0.6}.get(asked.step, 0.99)
+        return Say("Yes", odds={"Yes": yes, "No": 1 - yes})
+
+    found = rig(threshold=0.85, suspicion=suspicion, verifier=verifier).verify(PROBLEM, SOUND)
+    assert (found.outcome, found.first_error) == ("unverified", first_error)

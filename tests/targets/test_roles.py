@@ -13,6 +13,7 @@ from evolution.prover.qualification import probes
 from evolution.prover.roles import ROLES, baseline
 from evolution.targets.grading import matches
 from evolution.targets.roles import TARGETS
+from evolution.targets.verifier import fitted_bars
 
 both_optimizers = pytest.mark.parametrize("optimizer", ["gepa", "miprov2"])
 
@@ -118,6 +119,11 @@ def test_a_verifier_that_says_yes_to_all_gains_from_a_fitted_threshold(serve, ev
     ran = evolve(serve(judge(lambda chat, sound: 0.99 if sound else 0.95)), "--optimizer", optimizer, role="verifier")
     assert (ran.json["verdict"], ran.json["candidate"]) == ("promote", 1)
     assert 0.95 < manifest(ran)["candidate"]["predictors"]["judge"]["threshold"] < 0.99
+
+
+def test_the_bar_for_naming_an_error_spares_sound_steps_that_the_bar_for_accepting_does_not():
+    sound, flawed = [0.5, 0.6, *[0.9] * 8], [0.1, 0.2, 0.3, 0.4, 0.4, 0.7, 0.7, 0.7, 0.8, 0.8]
+    assert fitted_bars(sound, flawed) == pytest.approx({"threshold": 0.85, "suspicion": 0.45})
 
 
 def test_a_verifier_that_gains_by_leniency_is_rejected(serve, evolve):
