@@ -24,6 +24,9 @@ class Settings(Record):
     api_base: str | None = Field(default=None, pattern="^https?://")
     reflection_api_base: str | None = Field(default=None, pattern="^https?://")
     judge_api_base: str | None = Field(default=None, pattern="^https?://")
+    escalation_model: str | None = None
+    escalation_api_base: str | None = Field(default=None, pattern="^https?://")
+    context_window: int | None = Field(default=None, ge=1024)
     reflection_window: int | None = Field(default=None, ge=1024)
     optimizer: Literal["gepa", "miprov2"] | None = None
     effort: Literal["quick", "full"] | None = None
@@ -87,6 +90,8 @@ class Settings(Record):
         others = {"judge": (self.judge_model, self.judge_api_base)}
         if reflection:
             others["reflection"] = self.reflection_model, self.reflection_api_base
+        if self.escalation_model:
+            others["escalation"] = self.escalation_model, self.escalation_api_base
         places = {"task": (self.model, self.api_base)}
         for role, (name, address) in others.items():
             name = name or self.model
@@ -99,4 +104,7 @@ class Settings(Record):
             place: connect(*place, timeout=self.timeout, concurrency=self.concurrency or 1, commands=self.commands)
             for place in set(places.values())
         }
+        if self.context_window:
+            task = backends[places["task"]]
+            task.identity = task.identity.model_copy(update={"window": self.context_window})
         return {role: backends[place] for role, place in places.items()}

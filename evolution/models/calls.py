@@ -136,6 +136,8 @@ class Identity(Record):
     """For a command, the hash of its file and of its probe's output."""
     room: int = 1
     """The factor on each module's reply limit, which is set for the embedded model."""
+    window: int | None = _optional(None)
+    """The tokens that a request and its reply may fill, if that is known."""
 
     def key(self, ask: Ask) -> str:
         return digest(self.name, self.address + self.version, ask)

@@ -44,7 +44,9 @@ class HostedBackend:
             raise InputError(
                 "A server's address is recorded, so it may not hold a login or a query. Use a key variable."
             )
-        self.identity = Identity(name=name, address=address.rstrip("/"), room=ROOM)
+        self.identity = Identity(
+            name=name, address=address.rstrip("/"), room=ROOM, window=self._prices.get("max_input_tokens")
+        )
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         rates = self._prices.get("input_cost_per_token"), self._prices.get("output_cost_per_token")

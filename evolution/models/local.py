@@ -24,7 +24,9 @@ class LocalBackend:
     def __init__(self, source: str, *, window: int, room: int, slots: int = 1) -> None:
         self._path, self._window, self._slots = weights.locate(source), window, min(slots, MOST_SLOTS)
         name = self._path.name if source.endswith(".gguf") else source
-        self.identity = Identity(name=f"local:{name}", address=weights.fingerprint(self._path), room=room)
+        self.identity = Identity(
+            name=f"local:{name}", address=weights.fingerprint(self._path), room=room, window=window
+        )
 
     def price(self, input_tokens: int, output_tokens: int) -> float:
         return 0.0
