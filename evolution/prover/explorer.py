@@ -12,7 +12,7 @@ _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)]|technique \d+:)\s+", re.IGNORECASE
 _COHERENCE = re.compile(
     r"(?:[:(|,–]|\s-)\s*(?:(?:coherence|score|fit)\W*)?(-?\d*\.\d+|-?\d+(?=\s*(?:[)%]|\.?$)))\s*(%?)", re.IGNORECASE
 )
-_SIGNATURE = dspy.Signature("problem, known, goal -> techniques")
+_SIGNATURE = dspy.Signature("lessons, problem, known, goal -> techniques")
 
 
 class Explorer(dspy.Module):
@@ -20,8 +20,8 @@ class Explorer(dspy.Module):
         super().__init__()
         self.explore = dspy.Predict(_SIGNATURE, max_tokens=160)
 
-    def forward(self, problem: str, known: str, goal: str) -> dspy.Prediction:
-        return self.explore(problem=problem, known=known, goal=goal)
+    def forward(self, problem: str, known: str, goal: str, lessons: str = "") -> dspy.Prediction:
+        return self.explore(lessons=lessons, problem=problem, known=known, goal=goal)
 
 
 class Technique(NamedTuple):

@@ -41,20 +41,24 @@ def _round(inquiry: Inquiry, width: int, advice: str) -> Graph | None:
 
 
 def _revised(inquiry: Inquiry, graph: Graph) -> Graph:
-    """Each wrong step has its own allowance of revisions, as a gap has in a tree search."""
+    """Each wrong step has its own allowance of revisions, as a gap has in a tree search, and then one to escalate."""
     spent: Counter[int] = Counter()
+    allowed = inquiry.preset.revisions
     while True:
         # To mend a slip is wasted work if an earlier step is wrong too.
         inquiry.referee.survey(graph, past_gaps=False)
-        if graph.closed or spent[place := _first_gap(graph)[0]] == inquiry.preset.revisions:
+        if graph.closed or spent[place := _first_gap(graph)[0]] == allowed + inquiry.may_escalate:
             return graph
         spent[place] += 1
         inquiry.tried.append("revision")
-        graph = _solution(inquiry, _revision(graph)) or graph
+        role = "escalation" if spent[place] > allowed else "task"
+        if role == "escalation":
+            inquiry.escalate(graph.atoms[place].text)
+        graph = _solution(inquiry, *_revision(graph), role=role) or graph
 
 
-def _solution(inquiry: Inquiry, advice: str) -> Graph | None:
-    graph = inquiry.whole(advice)
+def _solution(inquiry: Inquiry, advice: str, keep: tuple[str, ...] = (), role: str = "task") -> Graph | None:
+    graph = inquiry.whole(advice, keep=keep or (advice,), role=role)
     if graph and not graph.closed:
         inquiry.note("gap failed", _first_gap(graph)[1].detail)
     return graph
@@ -64,8 +68,12 @@ def _first_gap(graph: Graph) -> tuple[int, Verdict]:
     return next(iter(graph.gaps().items()))
 
 
-def _revision(graph: Graph) -> str:
-    """The steps before the error are shown, so that they can be kept, and with them their verdicts."""
+def _revision(graph: Graph) -> tuple[str, tuple[str, ...]]:
+    """The advice, and the parts of it that must survive compaction.
+
+    The steps before the error are shown, so that they can be kept, and with them their verdicts.
+    """
     id, verdict = _first_gap(graph)
-    steps = "\n".join(graph.texts([*graph.before(id), id]))
-    return f"An earlier solution began:\n{steps}\nIts last step is wrong. {verdict.feedback}"
+    opening, ending = "An earlier solution began:", f"Its last step is wrong. {verdict.feedback}"
+    advice = "\n".join([opening, *graph.texts([*graph.before(id), id]), ending])
+    return advice, (opening, *graph.texts([*graph.reads(id), id]), ending)

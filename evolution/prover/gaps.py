@@ -25,13 +25,16 @@ def step_of(reply: str) -> str:
 class Gap:
     """An attempt is a step and its revisions. The first uses no technique, so an easy gap never needs the explorer."""
 
-    def __init__(self, graph: Graph, id: int, verdict: Verdict) -> None:
+    def __init__(self, graph: Graph, id: int, verdict: Verdict, role: str) -> None:
         self.id, self.atom, self.last, self.verdict = id, graph.atoms[id], id == graph.last, verdict
         standing = graph.standing()
         self.premises = [earlier for earlier in graph.before(id) if earlier in standing]
         self._known = graph.texts(self.premises)
         self.inputs = gap_inputs(graph.problem, self._known, None if self.last else self.atom.text)
         self.inputs["goal"] = self.goal = self.atom.goal or self.inputs["goal"]
+        self.role = role
+        """The model that works on it."""
+        self.rests_on = graph.texts(graph.reads(id))
         self.techniques: list[Technique] | None = None
         self.technique = ""
         self.failures = 0
@@ -65,6 +68,11 @@ class Gap:
         self.verdict = verdict
         self._rewards.append(verdict.confidence or 0.0)
         self._adversarial |= verdict.category in DECEPTIVE
+
+    def escalate(self) -> None:
+        """The other model starts afresh, with every attempt that a gap is allowed."""
+        self.role, self.failures, self.techniques, self.technique = "escalation", 0, None, ""
+        self._uses.clear()
 
     def end_attempt(self) -> None:
         if not self.rejected:

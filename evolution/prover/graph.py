@@ -39,6 +39,14 @@ class Graph:
                 found.update(self.atoms[earlier].premises)
         return [earlier for earlier in self.order if earlier in found]
 
+    def reads(self, id: int) -> Sequence[int]:
+        """The premises that an atom cannot be written without. The last rests on all, but reads only some."""
+        atom, earlier = self.atoms[id], self.before(id)
+        if id != self.last:
+            return atom.premises
+        used = [earlier[place] for place in premises_of(self.problem, self.texts(earlier), atom.text)]
+        return sorted({*used, *earlier[-1:]}, key=earlier.index)
+
     def before(self, id: int) -> list[int]:
         return self.order[: self.order.index(id)]
 
@@ -87,12 +95,13 @@ class Graph:
         self.record(id, verdict)
         self._carry(id, old)
 
-    def subdivide(self, id: int, goal: str) -> None:
-        """Turn a gap into a chain of two: a new one with this goal, then itself, which keeps its dependents."""
+    def subdivide(self, id: int, goal: str) -> int:
+        """Turn a gap into a chain of two: a new one with this goal, which is returned, then itself."""
         atom, head = self.atoms[id], len(self.atoms)
         self.atoms[head] = Atom("", atom.premises, atom.depth + 1, goal, fault("This step is still to be written."))
         self.order.insert(self.order.index(id), head)
         self._edit(id, premises=(*atom.premises, head), depth=atom.depth + 1, defect=self.verdict(id))
+        return head
 
     def steps(self) -> tuple[Step, ...]:
         return tuple(

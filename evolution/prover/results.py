@@ -6,7 +6,17 @@ from evolution.prover.categories import Category
 from evolution.records import Record
 
 Outcome = Literal["verified", "refuted", "unverified", "unsolved"]
-EventKind = Literal["bridge generated", "gap filled", "gap failed", "gap subdivided", "re-bridge", "accept"]
+EventKind = Literal[
+    "bridge generated",
+    "gap filled",
+    "gap failed",
+    "gap subdivided",
+    "gap escalated",
+    "lessons recalled",
+    "context compacted",
+    "re-bridge",
+    "accept",
+]
 
 
 class Event(Record):
@@ -48,6 +58,10 @@ class Result(Record):
     events: tuple[Event, ...] = ()
     bridges: int = 0
     gaps_filled: int = 0
+    techniques: tuple[str, ...] = ()
+    """Those of the explorer's that filled a gap."""
+    lessons: tuple[str, ...] = ()
+    """The ids of those that the explorer was shown."""
     misses: int = 0
     """Replies that were cut off or could not be read."""
     tokens: int = 0

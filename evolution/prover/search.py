@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from evolution.checks import Checker
 from evolution.errors import InputError, OutOfBudget, surfacing
+from evolution.memory.lessons import Lesson
 from evolution.models.adapter import Miss
 from evolution.models.engine import Engine, metered
 from evolution.prompts import PromptSet
@@ -41,6 +42,7 @@ class Prover:
         *,
         preset: str | Preset = "default",
         search: str | None = None,
+        recall: Callable[[str, str], Sequence[Lesson]] | None = None,
         on_event: Callable[[Event], None] | None = None,
         on_proof: Callable[[Sequence[Step]], None] | None = None,
     ) -> None:
@@ -53,6 +55,7 @@ class Prover:
             explorer=prompts["explorer"].apply(Explorer()),
             microkernel=prompts["microkernel"].apply(Microkernel()),
             preset=self.preset,
+            recall=recall,
             on_event=on_event,
             on_proof=on_proof,
         )
@@ -140,6 +143,8 @@ def _result(inquiry: Inquiry, graph: Graph | None, outcome: Outcome, reason: str
         events=tuple(inquiry.events),
         bridges=inquiry.bridges,
         gaps_filled=sum(event.kind == "gap filled" for event in inquiry.events),
+        techniques=tuple(dict.fromkeys(inquiry.techniques)),
+        lessons=tuple(dict.fromkeys(lesson.id for lesson in inquiry.lessons)),
         misses=inquiry.misses + inquiry.referee.misses,
         tokens=inquiry.meter.tokens,
         autopsy=_autopsy(inquiry) if outcome == "unsolved" else None,
