@@ -68,7 +68,7 @@ SCALE_MODELS = words("scale map represents")
 DEFINING = words("let where define denote")
 # Under these, the signs of arithmetic may not mean what they usually do.
 OTHER_ARITHMETIC = words(
-    "base bases binary octal hexadecimal mod modulo modular congruent congruence residue operation operator"
+    "base bases binary octal hexadecimal mod modulo modular congruent congruence residue operation operator xor bitwise"
 )
 
 

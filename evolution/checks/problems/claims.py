@@ -6,6 +6,7 @@ from fractions import Fraction
 from evolution.checks.arithmetic import evaluate
 from evolution.checks.isolated.worker import Worker
 from evolution.checks.problems.tasks import Outline
+from evolution.checks.relations.notations import may_be_equal
 from evolution.checks.relations.sampling import counterexample, trials
 from evolution.checks.result import StepCheck, proved, refuted, undecided
 from evolution.checks.tree import Node, apply
@@ -40,6 +41,8 @@ def check_claim(problem: str, worker: Worker) -> StepCheck:
     for point, held in trials(left, relation, right, samples, thorough=bool(variables)):
         if held is False and may_be_law:
             return undecided("the claim may rest on what its letters stand for")
+        if held is False and relation == "=" and may_be_equal(left, right, problem):
+            return undecided("the claim holds in another notation")
         if held is False:
             return refuted(f"the claim is false: {counterexample(left, right, point)}", "counterexample")
     is_exact = all(isinstance(evaluate(side), Fraction) for side in (left, right))

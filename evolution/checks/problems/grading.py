@@ -8,6 +8,7 @@ from evolution.checks.arithmetic import evaluate, show
 from evolution.checks.isolated.worker import Worker
 from evolution.checks.parser import parse
 from evolution.checks.problems.tasks import Task
+from evolution.checks.relations.notations import may_be_equal
 from evolution.checks.relations.numeric import rounding
 from evolution.checks.relations.sampling import linear_root
 from evolution.checks.relations.symbolic import compare_calculus, compare_identity
@@ -54,6 +55,8 @@ def _grade_value(subject: Node, tree: Node, answer: str, worker: Worker) -> Step
         return proved(f"the value is {show(value)}")
     if value is not None and given is not None and abs(Fraction(value) - Fraction(given)) < rounding(tree, result=True):
         return undecided(f"{answer} is right only after rounding")
+    if may_be_equal(subject, tree):
+        return undecided(f"{answer} is right if a dot parts thousands")
     if subject.has("derivative", "integral"):
         check = compare_calculus(subject, tree, f"the result {answer}", worker)
         return undecided() if check.status == "refuted" and tree.has_decimals else check

@@ -6,6 +6,7 @@ from evolution.checks.arithmetic import evaluate
 from evolution.checks.chains import Chain, Reading
 from evolution.checks.isolated.worker import Worker
 from evolution.checks.problems.tasks import Task
+from evolution.checks.relations.notations import other_readings
 from evolution.checks.relations.numeric import compare, compare_units
 from evolution.checks.relations.sampling import degree
 from evolution.checks.relations.symbolic import compare_calculus, compare_identity
@@ -88,6 +89,12 @@ class LinkJudge:
         return undecided() if is_bare and check.category == "algebra" and link.relation in "=≈" else check
 
     def _numbers(self, left: Node, right: Node, link: Link) -> StepCheck:
+        check = self._as_read(left, right, link)
+        others = (self._as_read(a, b, link) for a, b in other_readings(left, right, link.text))
+        is_excused = check.status == "refuted" and any(other.status in ("proved", "consistent") for other in others)
+        return undecided() if is_excused else check
+
+    def _as_read(self, left: Node, right: Node, link: Link) -> StepCheck:
         may_convert = link.relation == "=" and not self.has_scale
         physical = compare_units(left, right, link.texts, self.worker) if may_convert else None
         return physical or compare(left, link.relation, right, link.texts)
