@@ -13,6 +13,9 @@ commands = typer.Typer()
 Preset = Annotated[Literal["quick", "default", "thorough", "extreme"] | None, Option(help="How hard to try.")]
 Search = Annotated[Literal["tree", "flat"] | None, Option(help="[default: the preset's]")]
 Prompts = Annotated[str, Option(metavar="active|baseline|RUN", help="RUN tries that run's candidate, on any model.")]
+Escalation = Annotated[str | None, Option(help="Takes over a gap that stalls.")]
+Memory = Annotated[bool | None, Option("--memory/--no-memory", help="Show the explorer lessons. [default: off]")]
+Rerank = Annotated[bool | None, Option("--rerank/--no-rerank", help="Have the model order them. [default: off]")]
 
 
 @command(commands)
@@ -21,6 +24,9 @@ def solve(
     search: Search = None,
     preset: Preset = None,
     prompts: Prompts = "active",
+    escalation_model: Escalation = None,
+    memory: Memory = None,
+    rerank: Rerank = None,
     resume: Resume = None,
     json: Json = False,
     **settings: Any,
@@ -31,6 +37,7 @@ def solve(
     from evolution.pipeline import solving
     from evolution.report.proofs import solved_view
 
+    settings |= {"escalation_model": escalation_model, "memory": memory, "rerank": rerank}
     with Progress() as progress:
         solved = solving.solve(
             problem, preset=preset, search=search, prompts=prompts, resume=resume, watcher=progress, **settings
@@ -87,6 +94,9 @@ def bench(
     search: Search = None,
     preset: Preset = None,
     prompts: Prompts = "active",
+    escalation_model: Escalation = None,
+    memory: Memory = None,
+    rerank: Rerank = None,
     resume: Resume = None,
     json: Json = False,
     **settings: Any,
@@ -97,6 +107,7 @@ def bench(
     from evolution.pipeline import solving
     from evolution.report.proofs import bench_view
 
+    settings |= {"escalation_model": escalation_model, "memory": memory, "rerank": rerank}
     options = {"preset": preset, "search": search, "prompts": prompts, "resume": resume, **settings}
     with Progress() as progress:
         record = solving.bench(

@@ -13,6 +13,8 @@ Domain = Literal["math", "physics", "code"]
 Outcome = Literal["worked", "failed", "unconfirmed"]
 Tier = Literal["working", "long-term", "archived"]
 
+SUCCESS: dict[Outcome, bool | None] = {"worked": True, "failed": False, "unconfirmed": None}
+
 
 class Lesson(Record):
     id: str

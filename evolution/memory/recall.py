@@ -1,15 +1,15 @@
 """What a run reads from its snapshot."""
 
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
 from evolution.memory.lessons import Domain, Lesson, Snapshot
-from evolution.memory.reranker import CANDIDATES, Reranker, rank_inputs, reordered
+from evolution.memory.reranker import CANDIDATES, Reranker, rerank
 from evolution.memory.store import Memory
-from evolution.models.adapter import Miss
 from evolution.models.engine import Engine
 from evolution.prompts import PromptSet
 from evolution.records import canonical
@@ -22,16 +22,19 @@ SHOWN = 3
 _LESSONS = TypeAdapter(list[Lesson])
 
 
-def freeze(home: Path, *, rerank: bool) -> Snapshot:
+def freeze(home: Path, *, reranked: bool) -> Snapshot:
     with Memory.of(home) as memory:
-        return memory.freeze(PromptSet.of(Reranker()) if rerank else None)
+        return memory.freeze(PromptSet.of(Reranker()) if reranked else None)
 
 
 class Recall:
-    """Use it within `engine.active()`, from any number of threads. With no snapshot it recalls nothing."""
+    """Use it within `engine.active()`, from any number of threads. With no snapshot it recalls nothing.
 
-    def __init__(self, engine: Engine, snapshot: Snapshot | None, home: Path) -> None:
-        self._engine, self._snapshot, self._home = engine, snapshot, home
+    `sealed` holds the keys of all the problems that a benchmark scores. No lesson that they taught is recalled.
+    """
+
+    def __init__(self, engine: Engine, snapshot: Snapshot | None, home: Path, sealed: Iterable[str] = ()) -> None:
+        self._engine, self._snapshot, self._home, self._sealed = engine, snapshot, home, frozenset(sealed)
         self._reranker = snapshot.reranker.apply(Reranker()) if snapshot and snapshot.reranker else None
         self._index: Index | None = None
         self._lock = threading.Lock()
@@ -41,18 +44,15 @@ class Recall:
         snapshot = self._snapshot
         if snapshot is None or not snapshot.lessons:
             return []
+        most = CANDIDATES if self._reranker else SHOWN
 
         def search() -> str:
-            most = CANDIDATES if self._reranker else SHOWN
             return canonical(self._thawed(snapshot).search(situation, domain, problem=problem, most=most))
 
-        question = canonical(["recall", snapshot.hash, situation, domain, problem])
+        question = canonical(["recall", snapshot.hash, situation, domain, problem, most])
         found = _LESSONS.validate_json(self._engine.remember(question, search))
         if self._reranker and len(found) > SHOWN:
-            try:
-                found = reordered(found, self._reranker(**rank_inputs(situation, found)).ranking)
-            except Miss as miss:
-                found = reordered(found, miss.reply)
+            found = rerank(self._reranker, situation, found)
         return found[:SHOWN]
 
     def _thawed(self, snapshot: Snapshot) -> "Index":
@@ -62,5 +62,6 @@ class Recall:
         with self._lock:
             if self._index is None:
                 with Memory.of(self._home) as memory:
-                    self._index = Index(memory.thaw(snapshot))
+                    lessons = memory.thaw(snapshot)
+                self._index = Index([lesson for lesson in lessons if self._sealed.isdisjoint(lesson.problems)])
             return self._index

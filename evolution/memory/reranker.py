@@ -10,6 +10,7 @@ import dspy
 
 from evolution.excerpts import shorten
 from evolution.memory.lessons import LONGEST_TEXT, Lesson
+from evolution.models.adapter import Miss
 
 CANDIDATES = 6
 
@@ -28,6 +29,14 @@ class Reranker(dspy.Module):
 
     def forward(self, lessons: str, situation: str) -> dspy.Prediction:
         return self.rank(lessons=lessons, situation=situation)
+
+
+def rerank(reranker: Reranker, situation: str, lessons: Sequence[Lesson]) -> list[Lesson]:
+    """A reply that was cut off still counts as far as it got."""
+    try:
+        return reordered(lessons, reranker(**rank_inputs(situation, lessons)).ranking)
+    except Miss as miss:
+        return reordered(lessons, miss.reply)
 
 
 def rank_inputs(situation: str, lessons: Sequence[Lesson]) -> dict[str, str]:

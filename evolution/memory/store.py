@@ -16,8 +16,6 @@ class Entry(Record):
     lesson: Lesson
     score: int
     uses: int
-    touched: int
-    """The revision at which it was last taught or used."""
     related: tuple[str, ...]
 
 
@@ -50,13 +48,12 @@ class Memory(Database):
         """Every lesson as it is now, archived ones included: the highest score first, then the latest."""
         with self.transaction():
             lessons = {lesson.id: lesson for lesson in self._at(self._revision())}
-            merits = self.sql("SELECT id, score, uses, touched FROM merits ORDER BY score DESC, touched DESC, id")
+            merits = self.sql("SELECT id, score, uses FROM merits ORDER BY score DESC, touched DESC, id")
             related = defaultdict(list)
             for id, other in self.sql("SELECT id, other FROM links UNION SELECT other, id FROM links"):
                 related[id].append(other)
         return [
-            Entry(lesson=lessons[id], score=score, uses=uses, touched=touched, related=tuple(related[id]))
-            for id, score, uses, touched in merits
+            Entry(lesson=lessons[id], score=score, uses=uses, related=tuple(related[id])) for id, score, uses in merits
         ]
 
     def forget(self, ids: Iterable[str]) -> None:

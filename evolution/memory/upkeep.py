@@ -11,7 +11,7 @@ from evolution.memory.similarity import documents, vectorizer
 from evolution.memory.store import Memory
 from evolution.records import Record
 
-GAIN, LOSS = 2, -1
+POINTS = {True: 2, False: -1, None: 0}
 LONG_TERM_FROM, ARCHIVED_FROM = 4, -3
 MOST_WORKING = 10_000
 DUPLICATE, RELATED = 0.95, 0.3
@@ -23,18 +23,20 @@ _BATCH = 256
 class Learnt(Record):
     added: int = 0
     merged: int = 0
+    skipped: int = 0
+    """Problems that gave no lesson."""
 
 
-def learn(home: Path, run: str, lessons: Sequence[Lesson], used: Iterable[tuple[str, bool]] = ()) -> Learnt:
+def learn(home: Path, run: str, lessons: Sequence[Lesson], used: Iterable[tuple[str, bool | None]] = ()) -> Learnt:
     """`used` holds the id of each lesson that was shown for a problem, and whether that ended in success.
 
-    All of it lands together, and once for each run.
+    None, where nobody knows, moves no score. All of it lands together, and once for each run.
     """
     with Memory.of(home, create=True) as memory, memory.transaction():
         if not memory.begin(run):
             return Learnt()
         for id, success in used:
-            memory.credit(id, GAIN if success else LOSS)
+            memory.credit(id, POINTS[success])
         added = _admit(memory, lessons) if lessons else 0
         _sort(memory)
     return Learnt(added=added, merged=len(lessons) - added)

@@ -80,7 +80,7 @@ class Sitting(Generic[S]):
         """The home's lessons as they are now, for the spec of a run that recalls them."""
         if self.settings.rerank and not self.settings.memory:
             raise InputError("--rerank orders the lessons that memory finds. Give --memory too.")
-        return freeze(self.home, rerank=self.settings.rerank) if self.settings.memory else None
+        return freeze(self.home, reranked=self.settings.rerank) if self.settings.memory else None
 
     def resumed(self, **asked: Any) -> S | None:
         """The earlier spec with this sitting's limits, provided that nothing else asked for differs from it."""

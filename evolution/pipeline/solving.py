@@ -1,17 +1,22 @@
 """Jobs that use the prover with the active prompts: `solve`, `verify` and `bench`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from evolution.checks import Checker
 from evolution.data import BUILTIN_SETS, Problem, Solution, builtin, problem_key, read_problems
 from evolution.errors import InputError, OutOfBudget
+from evolution.memory.lessons import SUCCESS
+from evolution.memory.recall import Recall
+from evolution.models.engine import Engine
 from evolution.pipeline.evidence import scoring_version
 from evolution.pipeline.sitting import Sitting
 from evolution.pipeline.watcher import Watcher
+from evolution.prover.inquiry import Recaller
+from evolution.prover.lessons import OUTCOMES, search_lesson
 from evolution.prover.presets import Preset, choose
-from evolution.prover.results import Verification
+from evolution.prover.results import Result, Verification
 from evolution.prover.roles import Role
 from evolution.prover.search import Prover
 from evolution.records import digest
@@ -39,11 +44,14 @@ def solve(
     sitting, watcher = Sitting(SolveSpec, settings, resume), watcher or Watcher()
     chosen = _preset(sitting.earlier, preset, search)
     spec = sitting.resumed(problem=problem, preset=chosen) or SolveSpec(
-        **sitting.header(prompts), problem=problem or "", preset=chosen
+        **sitting.header(prompts), problem=problem or "", preset=chosen, memory=sitting.snapshot()
     )
     with sitting.run(spec, watcher) as engine:
         watcher.stage(f"{spec.preset.search} search")
-        prover = Prover(engine, spec.prompts, preset=spec.preset, on_event=watcher.event, on_proof=watcher.proof)
+        recall = _recall(engine, spec, [spec.problem])
+        prover = Prover(
+            engine, spec.prompts, preset=spec.preset, recall=recall, on_event=watcher.event, on_proof=watcher.proof
+        )
         result = prover.solve(spec.problem)
         usage = engine.journal.usage(spec.id)
         solved = Solved(
@@ -51,10 +59,13 @@ def solve(
             run=spec.id,
             prompts=_hashes(spec),
             sources=spec.sources,
+            memory=spec.memory,
             usage=usage,
             resume_command=sitting.resume_command(spec),
         )
         sitting.folder.write(RESULT, solved)
+        if spec.memory and not result.out_of_budget:
+            _learn(spec, result)
     return solved
 
 
@@ -104,10 +115,11 @@ def bench(
         "preset": _preset(sitting.earlier, preset, search),
         "token_budget": token_budget,
     }
-    spec = sitting.resumed(**asked) or BenchSpec(**sitting.header(prompts), **asked)
+    spec = sitting.resumed(**asked) or BenchSpec(**sitting.header(prompts), **asked, memory=sitting.snapshot())
     with sitting.run(spec, watcher) as engine:
         watcher.stage(f"{spec.preset.search} search on {len(spec.problems)} problems")
-        prover, checker = Prover(engine, spec.prompts, preset=spec.preset), Checker(engine.remember)
+        recall = _recall(engine, spec, [problem.problem for problem in spec.problems])
+        prover, checker = Prover(engine, spec.prompts, preset=spec.preset, recall=recall), Checker(engine.remember)
 
         def attempt(problem: Problem) -> Item:
             result = prover.solve(problem.problem, token_budget=spec.token_budget)
@@ -127,6 +139,8 @@ def bench(
             preset=spec.preset,
             token_budget=spec.token_budget,
             prompts=_hashes(spec),
+            escalation_model=spec.settings.escalation_model,
+            memory=spec.memory,
             data_hash=digest(sorted(digest(p.id, p.problem, p.answer, p.expected_solvable) for p in spec.problems)),
             scoring=scoring_version(),
             items=tuple(engine.map(attempt, spec.problems)),
@@ -134,6 +148,21 @@ def bench(
         sitting.folder.write_lines(SCORES, (Score(id=item.id, score=item.grade.score) for item in record.items))
         sitting.folder.write(BENCH, record)
     return record
+
+
+def _recall(engine: Engine, spec: Spec, problems: Sequence[str]) -> Recaller | None:
+    if spec.memory is None:
+        return None
+    recall = Recall(engine, spec.memory, spec.settings.home, sealed=map(problem_key, problems))
+    return lambda problem, goal: recall.about(f"{problem} {goal}", spec.settings.domain, problem=problem_key(problem))
+
+
+def _learn(spec: SolveSpec, result: Result) -> None:
+    from evolution.memory.upkeep import learn  # scikit-learn takes a second to load.
+
+    outcome = OUTCOMES[result.outcome]
+    if lesson := search_lesson(spec.problem, result, spec.settings.domain, outcome):
+        learn(spec.settings.home, spec.id, [lesson], [(id, SUCCESS[outcome]) for id in result.lessons])
 
 
 def _sample(data: str, columns: Mapping[str, str] | None, items: int | None, seed: int) -> tuple[Problem, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from evolution.checks import numbers_in
-from evolution.prover.quantities import carried, inputs_of, premises_of, result_of
+from evolution.prover.quantities import calculation, carried, inputs_of, premises_of, result_of
 from evolution.prover.results import Step
 from evolution.prover.verdicts import UNCHECKED, Verdict, fault
 
@@ -39,13 +39,11 @@ class Graph:
                 found.update(self.atoms[earlier].premises)
         return [earlier for earlier in self.order if earlier in found]
 
-    def reads(self, id: int) -> Sequence[int]:
-        """The premises that an atom cannot be written without. The last rests on all, but reads only some."""
-        atom, earlier = self.atoms[id], self.before(id)
-        if id != self.last:
-            return atom.premises
-        used = [earlier[place] for place in premises_of(self.problem, self.texts(earlier), atom.text)]
-        return sorted({*used, *earlier[-1:]}, key=earlier.index)
+    def reads(self, id: int) -> list[int]:
+        """What an atom cannot be rewritten without: the prose before it, its numbers' sources and its neighbour."""
+        earlier, numbers = self.before(id), numbers_in(self.atoms[id].text)
+        worked = zip(earlier, map(calculation, self.texts(earlier)), strict=True)
+        return [other for other, made in worked if made is None or abs(made.result) in numbers or other == earlier[-1]]
 
     def before(self, id: int) -> list[int]:
         return self.order[: self.order.index(id)]

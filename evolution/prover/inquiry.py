@@ -23,9 +23,13 @@ from evolution.prover.results import Event, EventKind, Step
 
 T = TypeVar("T")
 R = TypeVar("R")
+Recaller = Callable[[str, str], Sequence[Lesson]]
+"""From a problem and a goal to the lessons that bear on them."""
 
 TEMPERATURE = 0.7
 DISPROVE = 'The claim may be false. Look for a counterexample. If you find one, end with "The claim is false."'
+_REGULATION = ("gap escalated", "context compacted")
+"""These go to the run's log, which shows them to the user in its turn."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,7 @@ class Team:
     explorer: Any
     microkernel: Any
     preset: Preset
-    recall: Callable[[str, str], Sequence[Lesson]] | None
-    """From a problem and a goal to the lessons that bear on them."""
+    recall: Recaller | None
     on_event: Callable[[Event], None] | None
     on_proof: Callable[[Sequence[Step]], None] | None
 
@@ -126,7 +129,9 @@ class Inquiry:
 
     def note(self, kind: EventKind, detail: str) -> None:
         self.events.append(Event(kind=kind, detail=detail, bridge=self.bridges, tokens=self.meter.tokens))
-        if self.team.on_event:
+        if kind in _REGULATION:
+            self.team.engine.event(kind, detail)
+        elif self.team.on_event:
             self.team.on_event(self.events[-1])
 
     def _fitted(self, request: Request) -> Request:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 from evolution.checks import Checker
 from evolution.errors import InputError, OutOfBudget, surfacing
-from evolution.memory.lessons import Lesson
 from evolution.models.adapter import Miss
 from evolution.models.engine import Engine, metered
 from evolution.prompts import PromptSet
@@ -13,7 +12,7 @@ from evolution.prover.claims import Stance, answer_of, is_claim, stance
 from evolution.prover.explorer import Explorer
 from evolution.prover.flat import flat_search
 from evolution.prover.graph import Graph
-from evolution.prover.inquiry import Inquiry, Request, Team
+from evolution.prover.inquiry import Inquiry, Recaller, Request, Team
 from evolution.prover.judge import Judge
 from evolution.prover.microkernel import Microkernel
 from evolution.prover.presets import Preset, choose
@@ -42,7 +41,7 @@ class Prover:
         *,
         preset: str | Preset = "default",
         search: str | None = None,
-        recall: Callable[[str, str], Sequence[Lesson]] | None = None,
+        recall: Recaller | None = None,
         on_event: Callable[[Event], None] | None = None,
         on_proof: Callable[[Sequence[Step]], None] | None = None,
     ) -> None:

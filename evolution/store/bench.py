@@ -4,6 +4,7 @@ from typing import Literal
 
 from evolution.gate.guards import Outcome
 from evolution.gate.intervals import wilson
+from evolution.memory.lessons import Snapshot
 from evolution.prover.presets import Preset
 from evolution.prover.results import Result
 from evolution.prover.roles import Role
@@ -43,6 +44,8 @@ class Bench(Record):
     preset: Preset
     token_budget: int | None
     prompts: dict[Role, str]
+    escalation_model: str | None = None
+    memory: Snapshot | None = None
     data_hash: str
     scoring: str
     items: tuple[Item, ...]
@@ -69,4 +72,6 @@ class Bench(Record):
             "tokens_per_solved": round(tokens / solved) if solved else None,
             "bridges": sum(item.result.bridges for item in self.items),
             "gaps_filled": sum(item.result.gaps_filled for item in self.items),
+            "gaps_escalated": sum(e.kind == "gap escalated" for item in self.items for e in item.result.events),
+            "problems_with_lessons": sum(bool(item.result.lessons) for item in self.items),
         }

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from evolution.memory.lessons import Snapshot
 from evolution.models.journal import Usage
 from evolution.prover.results import Result, Verification
 from evolution.prover.roles import Role
@@ -16,6 +17,7 @@ class Solved(Result):
     prompts: dict[Role, str]
     """The hash of each role's prompts."""
     sources: dict[Role, str]
+    memory: Snapshot | None = None
     usage: Usage
     resume_command: str = Field(default="", exclude=True)
 
