@@ -1,7 +1,7 @@
 """Our optimizers beside stock dspy.GEPA and dspy.MIPROv2, on one model, data set, metric and holdout.
 
-The program is the bridge's: one predictor that solves a problem, from the bridge's baseline. Every call is kept in
-the home's journal, so the same command goes on after an interruption, and arms that have run cost nothing again.
+The program is the bridge's: one predictor that solves a problem. Every call is kept in the home's journal, so the
+same command goes on after an interruption, and arms that have run cost nothing again.
 """
 
 import argparse
@@ -27,19 +27,19 @@ from evolution.models.engine import Engine
 from evolution.models.journal import Journal
 from evolution.optimize.objective import Task
 from evolution.pipeline.planning import SIZES
+from evolution.prompts import PromptSet
 from evolution.prover.roles import baseline
 from evolution.records import digest
 from evolution.settings import Settings
 from evolution.targets.bridge import BridgeTarget
 
 SIDES = {"ours": "ours", "adapter": "stock, our adapter", "stock": "stock"}
-REPLY_TOKENS = 512
 
 
 class Solver(dspy.Module):
-    def __init__(self) -> None:
+    def __init__(self, reply_tokens: int) -> None:
         super().__init__()
-        self.draft = dspy.Predict("problem -> solution", max_tokens=REPLY_TOKENS)
+        self.draft = dspy.Predict("problem -> solution", max_tokens=reply_tokens)
 
     def forward(self, problem: str) -> dspy.Prediction:
         return self.draft(problem=problem)
@@ -48,14 +48,21 @@ class Solver(dspy.Module):
 class Solving(BridgeTarget):
     """The bridge without its optional input, which stock's adapter would pay for even when it is empty."""
 
+    def __init__(self, prompts: PromptSet, reply_tokens: int) -> None:
+        super().__init__({"bridge": prompts}, Checker())
+        self._reply_tokens = reply_tokens
+
     def module(self) -> Solver:
-        return Solver()
+        return Solver(self._reply_tokens)
 
 
 class Bench:
     def __init__(self, options: argparse.Namespace, settings: Settings, journal: Journal) -> None:
         self.options, self.settings, self.journal = options, settings, journal
-        self.objective = Solving({"bridge": baseline("bridge", settings.domain)}, Checker())
+        prompts = baseline("bridge", settings.domain)
+        if options.instruction:
+            prompts = prompts.changed("draft", instructions=options.instruction)
+        self.objective = Solving(prompts, options.reply_tokens)
         self.splits = split(read_problems(options.data))
         self.holdout = self.tasks("holdout", 0)
         self.calls = options.calls or SIZES["quick" if settings.local else "full"][0]
@@ -120,6 +127,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--sides", nargs="+", choices=SIDES, default=list(SIDES), help="adapter: stock with ours")
     for part, count in (("train", 100), ("validation", 100), ("holdout", 300)):
         parser.add_argument(f"--{part}", type=int, default=count, help=f"tasks (default {count})")
+    parser.add_argument("--instruction", help="every side starts from this (default: the bridge's baseline)")
+    parser.add_argument("--reply-tokens", type=int, default=512, help="every side's room to answer a problem")
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--calls", type=int, help="our allowance (default: that of evolve for this model)")
     parser.add_argument("--gepa-calls", type=int, help="cap stock GEPA's metric calls; MIPROv2 has no such option")
