@@ -33,7 +33,7 @@ class Edit:
 
     def __init__(self, home: Path, folder: RunFolder, manifest: Manifest) -> None:
         self._home, self._manifest, self._spec = home, manifest, folder.read(SPEC, EvolveSpec)
-        self._role = role_of(manifest)
+        self._role, self.model = role_of(manifest), manifest.gated_on.name
         ours = folder.path.resolve().parent == (home / "runs").resolve()
         if not ours and not all(is_local(model.name) for model in self._spec.models.values()):
             # Its settings could send the user's key to any server, or name any command.

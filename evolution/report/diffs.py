@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher, unified_diff
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from evolution.store.manifest import Manifest
@@ -14,7 +15,7 @@ _WORD = re.compile(r"\w+|\s+|.")
 _LINE = re.compile(r".*\n|.+")
 _CONTEXT = 3
 _MOST_TOKENS = 4000
-"""Matching takes quadratic time, so a longer passage is shown as replaced whole."""
+"""Matching takes quadratic time, so a longer passage is compared line by line, or else shown as replaced whole."""
 _LEAST_KEPT = 0.35
 """A passage that keeps less of its text than this was rewritten, and reads better whole than word by word."""
 _MARKS: dict[str, Mark] = {"+": "added", "-": "removed", " ": "same", "@": "skipped"}
@@ -82,13 +83,15 @@ def _folded(text: str) -> list[Piece]:
 
 
 def _reworded(before: str, after: str) -> list[Piece]:
-    whole, old, new = [Piece("removed", before), Piece("added", after)], _WORD.findall(before), _WORD.findall(after)
+    old, new = _WORD.findall(before), _WORD.findall(after)
+    whole = [Piece("removed", before and before.removesuffix("\n") + "\n"), Piece("added", after)]
     if min(len(old), len(new)) > _MOST_TOKENS:
-        return whole
+        lines = _LINE.findall(before), _LINE.findall(after)
+        return list(chain.from_iterable(map(_reworded, *lines))) if len(lines[0]) == len(lines[1]) > 1 else whole
     runs: list[tuple[bool, str, str]] = []
     for same, was, now in _matched(old, new):
         # A space that two changes share would cut one phrase into many.
-        if runs and not runs[-1][0] and (not same or (was == " ")):
+        if runs and not runs[-1][0] and (not same or was == " "):
             runs[-1] = False, runs[-1][1] + was, runs[-1][2] + now
         else:
             runs.append((same, was, now))

@@ -46,7 +46,12 @@ def view(manifest: Manifest) -> Iterator[RenderableType]:
         yield from diff_view(diffs.by_line(*texts))
     for note in manifest.optimizer.notes:
         yield plain(note, "dim")
-    yield from evidence_view(manifest)
+    if figures := wording.figures(manifest):
+        yield "\n".join(f"{figure.name:<11}{figure}" for figure in figures) + f", attempt {manifest.attempt}\n"
+    rows = ((row.name, status(row.status), *row[2:]) for row in map(wording.check_row, manifest.checks))
+    yield table(("Check", "", "Value", "Limit", "Interval", ""), rows)
+    yield ""
+    yield wording.spent(manifest.usage)
     yield Text.assemble("Verdict: ", status(manifest.verdict), plain(f". {wording.why(manifest)}"))
 
 
@@ -56,15 +61,6 @@ def diff_view(diff: diffs.Diff) -> Iterator[RenderableType]:
     pieces = (plain(piece.text, styles.get(piece.mark, "")) for piece in diff.pieces)
     yield Text("\n" * (diff.unit == "line")).join(pieces)
     yield ""
-
-
-def evidence_view(manifest: Manifest) -> Iterator[RenderableType]:
-    if figures := wording.figures(manifest):
-        yield "\n".join(f"{figure.name:<11}{figure}" for figure in figures) + f", attempt {manifest.attempt}\n"
-    rows = ((row.name, status(row.status), *row[2:]) for row in map(wording.check_row, manifest.checks))
-    yield table(("Check", "", "Value", "Limit", "Interval", ""), rows)
-    yield ""
-    yield wording.spent(manifest.usage)
 
 
 def forecast_view(forecast: "Forecast") -> Iterator[str]:

@@ -73,7 +73,7 @@ def _evolution(manifest: Manifest) -> Outline:
     rows = [wording.check_row(check) for check in manifest.checks]
     cases = []
     for row in rows:
-        parts = {"value ": row.value, "limit ": row.limit, "interval ": row.interval, "": row.detail}
+        parts = {"value ": row.value, "interval ": row.interval, "limit ": row.limit, "": row.detail}
         cases.append(Case(row.name, row.status, "; ".join(label + part for label, part in parts.items() if part)))
     return Outline(
         verdict=manifest.verdict,
@@ -89,19 +89,20 @@ def _evolution(manifest: Manifest) -> Outline:
 
 def _search(run: SolveRun) -> Outline:
     spec, result = run.spec, run.result
-    vouchers = Counter(step.voucher for step in result.steps if step.status == "anchor")
-    held = (
-        f"Of {counted(len(result.steps), 'step')}, exact checks vouch for {vouchers['exact']} "
-        f"and the model for {vouchers['model']}."
-    )
-    why = " ".join(filter(None, [result.reason, held * bool(result.steps)]))
+    vouchers = Counter(str(step.voucher) for step in result.steps if step.status == "anchor")
+    held = [
+        f"{who} for {vouchers[voucher]} of {counted(len(result.steps), 'step')}."
+        for voucher, who in (("exact", "Exact checks vouch"), ("model", "The model vouches"))
+        if voucher in vouchers
+    ]
+    why = " ".join([result.reason, *held]).strip()
     return Outline(
         verdict=result.outcome,
         subject=f"{spec.preset.search} search",
         why=why,
         figures=[
             *([] if result.answer is None else [Figure("Answer", result.answer)]),
-            Figure("Drafts", amount(result.bridges)),
+            Figure("Bridges", amount(result.bridges)),
             Figure("Gaps filled", amount(result.gaps_filled)),
         ],
         headers=("Step", "Status", "Says", "Text"),

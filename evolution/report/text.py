@@ -76,4 +76,4 @@ def amount(value: float | None) -> str:
 
 def spending(calls: int, tokens: int, cost: float | None, seconds: float) -> str:
     money = "cost unknown" if cost is None else f"${cost:.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
-    return f"{calls:,} calls, {tokens:,} tokens, {money}, {seconds / 60:.1f} min"
+    return f"{counted(calls, 'call')}, {counted(tokens, 'token')}, {money}, {seconds / 60:.1f} min"

@@ -53,7 +53,7 @@ def meaning(decision: Decision) -> str:
     if decision.verdict == "promote":
         return f"The gain is more than chance, at a {decision.alpha:.2%} risk of promoting noise."
     if decision.verdict == "reject":
-        return f"That makes a gain of {100 * decision.min_gain:g} points unlikely."
+        return f"The test judged a gain of {100 * decision.min_gain:g} points unlikely at item {decision.items_used:,}."
     more = f" About {counted(decision.items_needed, 'more item')} would settle it." if decision.items_needed else ""
     return f"That is too little evidence either way.{more}"
 
@@ -79,9 +79,14 @@ def spent(usage: Usage) -> str:
     return f"Spent {spending(usage.calls, usage.tokens, usage.cost, usage.seconds)}; {usage.reused:,} replies reused."
 
 
+def _measured(check: Check) -> bool:
+    """False for a rule that found no fault, whose zeros would say nothing."""
+    return bool(check.interval or check.value or check.limit)
+
+
 def check_row(check: Check) -> CheckRow:
     def number(value: float | None) -> str:
-        if value is None:
+        if value is None or not _measured(check):
             return ""
         if "tokens" in check.name:
             return f"{value:.2f}×"

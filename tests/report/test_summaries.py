@@ -1,6 +1,10 @@
+from xml.etree import ElementTree
+
+import pytest
 from markdown_it import MarkdownIt
 
-from evolution.report import markdown
+from evolution.gate.guards import Check
+from evolution.report import junit, markdown, wording
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -30,3 +34,27 @@ def test_text_stays_text_in_markdown(evolved, awkward):
     assert {token.type for token in inline} == {"text", "code_inline"}
     assert not any("@" in token.content for token in inline if token.type == "text")
     assert not any("\x1b" in token.content for token in inline)
+
+
+def test_a_long_change_is_cut_to_fit_a_pull_request(evolved):
+    text = markdown.summary(evolved("code", "", "a line of code\n" * 20_000))
+    assert len(text) < 65_536
+    assert "+20,000 −0 lines" in text
+
+
+def test_junit_fails_every_check_that_did_not_pass(evolved, awkward):
+    checks = [Check(name=awkward, status=status, detail=awkward) for status in ("pass", "fail", "unsettled")]
+    manifest = evolved("tool", "Old.", "New.", name=awkward).model_copy(update={"checks": checks, "verdict": "reject"})
+    [suite] = ElementTree.fromstring(junit.document(manifest))
+    assert (suite.get("tests"), suite.get("failures")) == ("3", "2")
+    assert [failure.get("type") for failure in suite.iter("failure")] == ["fail", "unsettled"]
+    assert r"]]> \x1b[31m\x00\ufffe" in suite.find("testcase").get("name")
+
+
+@pytest.mark.parametrize(
+    ("status", "verdict", "ending"),
+    [("fail", "reject", "Checks that failed: safety."), ("unsettled", "inconclusive", "Checks still open: safety.")],
+)
+def test_a_gain_that_a_guard_held_back_says_which(example, status, verdict, ending):
+    checks = (*example.checks, Check(name="safety", status=status))
+    assert wording.why(example.model_copy(update={"checks": checks, "verdict": verdict})).endswith(ending)

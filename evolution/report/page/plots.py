@@ -12,7 +12,7 @@ from evolution.gate.sequential import Decision, evidence_after_each
 from evolution.optimize.summary import Summary
 from evolution.store.bench import Bench
 
-_MOST_POINTS = 400
+_MOST_POINTS, _MOST_LABELS = 400, 12
 _LEAST_EVIDENCE = 1e-3
 
 
@@ -58,7 +58,7 @@ def evidence(scores: Iterable[tuple[float, float]], decision: Decision) -> Plot:
         y=Axis(low, high, {power: f"{10**power:,g}" for power in range(low, high + 1)}),
         line=_thinned(list(enumerate(path))),
         dots=dots,
-        rule=(needed, f"{1 / decision.alpha:,.0f} promotes"),
+        rule=(needed, f"promote at {1 / decision.alpha:,.0f}"),
     )
 
 
@@ -67,15 +67,16 @@ def scores_of(pairs: Iterable[Pair]) -> list[tuple[float, float]]:
 
 
 def search(summary: Summary) -> Plot:
-    """Each candidate's score when its race ended, and the score of whichever led."""
-    start = summary.baseline_score
-    leaders = [] if start is None else [(0, start)]
-    leaders += [(entry.tokens, entry.score) for entry in summary.entries if entry.won]
-    dots = [] if start is None else [Dot(0, start, "plain", f"Baseline: {start:.1%}")]
+    """A race that is lost ends early, on items of its own choosing. So a loser is placed by how far it trailed."""
+    level = summary.entries[0].rival if summary.baseline_score is None else summary.baseline_score
+    leaders, dots = [(0, level)], [Dot(0, level, "plain", f"Baseline: {level:.0%}")]
     for number, entry in enumerate(summary.entries, 1):
-        title = f"Candidate {number}: {entry.score:.1%} of {entry.items} items"
-        label = str(number) * (entry.won or len(summary.entries) <= 12)
-        dots.append(Dot(entry.tokens, entry.score, "lead" if entry.won else "plain", title, label))
+        if entry.won:
+            leaders.append((entry.tokens, level := entry.score))
+        height = level if entry.won else min(max(level + entry.score - entry.rival, 0), 1)
+        title = f"Candidate {number}: {entry.score:.0%} against {entry.rival:.0%} on {entry.items} items"
+        label = str(number) * (entry.won or len(summary.entries) <= _MOST_LABELS)
+        dots.append(Dot(entry.tokens, height, "lead" if entry.won else "plain", title, label))
     end = max(summary.tokens, *(dot.x for dot in dots))
     return Plot(_counting(end), _shares(), _stairs(leaders, end), dots)
 

@@ -7,10 +7,11 @@ from concurrent.futures import Future
 from typing import ClassVar, TypeVar
 
 from rich.console import Group, RenderableType
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from evolution.errors import EvolutionError
 from evolution.report.text import inert
@@ -26,8 +27,7 @@ class Question(ModalScreen[bool]):
         self._lines = lines
 
     def compose(self) -> ComposeResult:
-        yield Static(Group(*self._lines))
-        yield Footer()
+        yield Static(Group(*self._lines, Text.from_markup("\n[bold]y[/] yes   [bold]n[/] no")))
 
 
 async def aside(job: Callable[[], T]) -> T:

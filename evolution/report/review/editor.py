@@ -85,7 +85,8 @@ class Editor(Screen[Path | None]):
             file = self.edit.export()
             tracker.stage("working out the cost")
             forecast = await aside(lambda: self.edit.forecast(file))
-            lines = map(plain, ["Send this candidate through the gate?\n", *forecast_view(forecast)])
+            lines = map(plain, [f"Gate this candidate on {self.edit.model}?\n", *forecast_view(forecast)])
+            tracker.stage("waiting for your answer")
             if await self.app.push_screen_wait(Question(*lines)):
                 tracker.stage("starting")
                 evolution = await aside(lambda: self.edit.gate(file, tracker))

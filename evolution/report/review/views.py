@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.rule import Rule
+from rich.table import Table
 from rich.text import Text
 
 from evolution.pipeline.reporting import Flip, flipped, gain
 from evolution.report import diffs, wording
-from evolution.report.evolution import diff_view, evidence_view
+from evolution.report.evolution import diff_view
+from evolution.report.outline import outline
 from evolution.report.text import plain, points, status, table
 from evolution.store.manifest import Manifest
 
@@ -25,9 +27,16 @@ def label(manifest: Manifest, *, active: bool) -> Text:
 
 
 def verdict(manifest: Manifest) -> Iterator[RenderableType]:
-    yield Text.assemble(status(manifest.verdict), plain(f". {wording.why(manifest)}\n"))
-    yield from evidence_view(manifest)
-    yield plain(f"Gated on {manifest.gated_on.name}.")
+    gist, grid = outline(manifest), Table.grid(padding=(0, 2))
+    yield Text.assemble(status(gist.verdict), plain(f". {gist.why}\n"))
+    for figure in gist.figures:
+        grid.add_row(figure.name, Text.assemble((figure.value, "bold"), (f" {figure.interval}", "dim")))
+    if gist.figures:
+        grid.add_row()
+    for check in gist.cases:
+        grid.add_row(status(check.status), Text.assemble(plain(check.name), plain(f"  {check.detail}", "dim")))
+    yield grid
+    yield plain(f"\n{gist.origin}")
     yield from (plain(note, "dim") for note in manifest.optimizer.notes)
 
 
