@@ -9,23 +9,24 @@ from pydantic import Field, ValidationError, field_validator
 
 from evolution.errors import InputError
 from evolution.gate.margins import Gates
-from evolution.models.backends import EMBEDDED, LOCAL_WINDOW, Command, connect, is_hosted, is_local
+from evolution.models.backends import EMBEDDED, LOCAL_WINDOW, Command, Options, connect, is_hosted, is_local
 from evolution.models.budget import Limits
 from evolution.models.calls import Backend
 from evolution.records import Record, first_fault
 
 FILE = Path("evolve.toml")
+_SERVERS = r"^https?://[^,]+(,\s*https?://[^,]+)*$"
 
 
 class Settings(Record):
     model: str = EMBEDDED
     reflection_model: str | None = None
     judge_model: str | None = None
-    api_base: str | None = Field(default=None, pattern="^https?://")
-    reflection_api_base: str | None = Field(default=None, pattern="^https?://")
-    judge_api_base: str | None = Field(default=None, pattern="^https?://")
+    api_base: str | None = Field(default=None, pattern=_SERVERS)
+    reflection_api_base: str | None = Field(default=None, pattern=_SERVERS)
+    judge_api_base: str | None = Field(default=None, pattern=_SERVERS)
     escalation_model: str | None = None
-    escalation_api_base: str | None = Field(default=None, pattern="^https?://")
+    escalation_api_base: str | None = Field(default=None, pattern=_SERVERS)
     context_window: int | None = Field(default=None, ge=1024)
     reflection_window: int | None = Field(default=None, ge=1024)
     optimizer: Literal["gepa", "miprov2"] | None = None
@@ -36,6 +37,8 @@ class Settings(Record):
     seed: int = Field(default=0, ge=0, lt=2**31)
     concurrency: int | None = Field(default=None, ge=1, le=1024)
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
+    thinking_tokens: int | None = Field(default=None, ge=0)
+    ray: str | None = Field(default=None, pattern=r"^(auto|\S+:\d+)$")
     max_calls: int | None = Field(default=None, ge=0)
     max_tokens: int | None = Field(default=None, ge=0)
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
@@ -79,7 +82,7 @@ class Settings(Record):
 
     @property
     def workers(self) -> int:
-        return self.concurrency or (1 if self.local else 8)
+        return self.concurrency or (1 if self.local and not self.ray else 8)
 
     @property
     def window(self) -> int:
@@ -100,10 +103,8 @@ class Settings(Record):
             places[role] = name, address or (self.api_base if shared else None)
         if self.api_base and not any(is_hosted(name) for name, _ in places.values()):
             raise InputError("--api-base needs a model to go with it, such as --model openai/NAME.")
-        backends = {
-            place: connect(*place, timeout=self.timeout, concurrency=self.concurrency or 1, commands=self.commands)
-            for place in set(places.values())
-        }
+        options = Options(**{name: getattr(self, name) for name in Options.model_fields})
+        backends = {place: connect(*place, options) for place in set(places.values())}
         if self.context_window:
             task = backends[places["task"]]
             task.identity = task.identity.model_copy(update={"window": self.context_window})

@@ -1,4 +1,4 @@
-"""A loopback chat-completions server with scripted replies and faults."""
+"""A loopback server with scripted replies and faults. It speaks chat completions, Messages and Responses."""
 
 import json
 import math
@@ -10,10 +10,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @dataclass
 class Chat:
-    """A request, as a script sees it."""
+    """A request, as a script sees it. The properties read chat completions."""
 
     body: dict
     key: str
+    path: str = "/v1/chat/completions"
 
     @property
     def model(self):
@@ -94,7 +95,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        chat = Chat(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers["Authorization"])
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        chat = Chat(body, self.headers["Authorization"] or self.headers["x-api-key"], self.path)
         self.server.chats.append(chat)
         try:
             reply = self.server.script(chat)
@@ -102,7 +104,8 @@ class _Handler(BaseHTTPRequestHandler):
             reply = Fault(400, f"the test's script raised {error!r}")
         if not isinstance(reply, Fault):
             say = Say(reply) if isinstance(reply, str) else reply
-            self._send(200, _completion(chat, say) | say.extra, {})
+            form = {"messages": _message, "responses": _response}.get(self.path.rpartition("/")[2], _completion)
+            self._send(200, form(chat, say) | say.extra, {})
         elif reply.status:
             self._send(
                 reply.status,
@@ -146,3 +149,30 @@ def _completion(chat, say):
     read = chat.text + "".join(chat.tools.values())
     usage = {"prompt_tokens": len(read) // 4 + 1, "completion_tokens": len(say.text) // 4 + 1}
     return {"id": "chat", "object": "chat.completion", "model": chat.model, "choices": [choice], "usage": usage}
+
+
+def _message(chat, say):
+    blocks = [{"type": "thinking", "thinking": say.thinking, "signature": "signed"}] if say.thinking else []
+    blocks += [{"type": "text", "text": say.text}] if say.text else []
+    blocks += [{"type": "tool_use", "id": f"use_{name}", "name": name, "input": a} for name, a in say.calls.items()]
+    reason = "max_tokens" if say.finish == "length" else "tool_use" if say.calls else "end_turn"
+    head = {"id": "message", "type": "message", "role": "assistant", "model": chat.model}
+    return head | {"content": blocks, "stop_reason": reason, "usage": {"input_tokens": 9, "output_tokens": 3}}
+
+
+def _response(chat, say):
+    summary = [{"type": "summary_text", "text": say.thinking}]
+    items = [{"type": "reasoning", "id": "rs", "summary": summary, "encrypted_content": "signed"}] * bool(say.thinking)
+    if say.text:
+        items.append({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": say.text}]})
+    for name, arguments in say.calls.items():
+        items.append(
+            {"type": "function_call", "call_id": f"fc_{name}", "name": name, "arguments": json.dumps(arguments)}
+        )
+    cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    head = {"id": "response", "object": "response", "model": chat.model, "status": "completed"}
+    return (
+        head
+        | (cut if say.finish == "length" else {})
+        | {"output": items, "usage": {"input_tokens": 9, "output_tokens": 3}}
+    )

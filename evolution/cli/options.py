@@ -25,11 +25,14 @@ Columns = Annotated[list[str] | None, Option("--column", metavar="FIELD=NAME", h
 _SETTINGS = {
     "model": Annotated[str | None, Option(help="A LiteLLM name, local:GGUF or command:ARGV. [default: embedded]")],
     "judge_model": Annotated[str | None, Option(help="Runs the verifier. [default: --model]")],
-    "api_base": Annotated[str | None, Option(metavar="URL", help="The model's server.")],
+    "api_base": Annotated[
+        str | None, Option(metavar="URL", help="The model's server, or several with commas between.")
+    ],
     "domain": Domain,
     "seed": Seed,
     "concurrency": Annotated[int | None, Option(help="Calls in flight. [default: 8; 1 for a local model]")],
     "timeout": Annotated[float | None, Option(help="Seconds that one request may take. [default: 300]")],
+    "ray": Annotated[str | None, Option(metavar="ADDRESS", help="Run a local model and tests on this Ray cluster.")],
     "max_calls": Annotated[int | None, Option(help="Hard limit on requests, failed ones included.")],
     "max_tokens": Annotated[int | None, Option(help="Hard limit on tokens, in and out.")],
     "max_cost": Annotated[float | None, Option(help="Hard limit in dollars.")],

@@ -1,6 +1,7 @@
 """From a model's name to the back end that answers for it."""
 
-from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 
 from pydantic import Field
 
@@ -24,6 +25,16 @@ class Command(Record):
     version: tuple[str, ...] | None = None
 
 
+class Options(Record):
+    """The settings that bear on how a back end is reached."""
+
+    timeout: float
+    concurrency: int | None
+    thinking_tokens: int | None
+    commands: dict[str, Command]
+    ray: str | None
+
+
 def is_local(name: str) -> bool:
     return name.startswith("local:")
 
@@ -32,21 +43,34 @@ def is_hosted(name: str) -> bool:
     return not name.startswith(("local:", "command:"))
 
 
-def connect(
-    name: str, api_base: str | None, *, timeout: float, concurrency: int, commands: Mapping[str, Command]
-) -> Backend:
+def connect(name: str, api_base: str | None, options: Options) -> Backend:
+    """`api_base` may list several servers, with commas between."""
     if is_local(name):
-        from evolution.models.local import LocalBackend
-
-        room = 1 if "SmolLM2" in name else 4
-        return LocalBackend(name.removeprefix("local:"), window=LOCAL_WINDOW, room=room, slots=concurrency)
+        return _local(name.removeprefix("local:"), options)
     if not is_hosted(name):
         from evolution.models.command import CommandBackend
 
-        return CommandBackend(name, commands.get(name.removeprefix("command:")), timeout)
+        return CommandBackend(name, options.commands.get(name.removeprefix("command:")), options.timeout)
     from evolution.models.hosted import HostedBackend
+    from evolution.models.router import RoutedBackend
 
-    return HostedBackend(name, api_base, timeout)
+    addresses = [address.strip() for address in api_base.split(",")] if api_base else [""]
+    servers = [HostedBackend(name, address, options.timeout, options.thinking_tokens) for address in addresses]
+    return RoutedBackend(servers) if len(servers) > 1 else servers[0]
+
+
+def _local(source: str, options: Options) -> Backend:
+    from evolution.models.cluster import Replicas
+    from evolution.models.local import LocalBackend
+
+    room = 1 if "SmolLM2" in source else 4
+    if (file := Path(source).expanduser()).is_file() and source.endswith(".gguf"):
+        source = str(file.absolute())  # A replica has another working folder.
+    load = partial(LocalBackend, source, window=LOCAL_WINDOW, room=room)
+    here = load(slots=options.concurrency or 1)
+    return (
+        Replicas(options.ray, here.identity, load, options.concurrency or 1, options.timeout) if options.ray else here
+    )
 
 
 class Absent:

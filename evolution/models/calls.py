@@ -138,6 +138,8 @@ class Identity(Record):
     """The factor on each module's reply limit, which is set for the embedded model."""
     window: int | None = _optional(None)
     """The tokens that a request and its reply may fill, if that is known."""
+    thinking: int = _optional(0)
+    """Tokens added to each reply limit, for a model that thinks before it answers."""
 
     def key(self, ask: Ask) -> str:
         return digest(self.name, self.address + self.version, ask)

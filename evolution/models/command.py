@@ -48,7 +48,7 @@ class CommandBackend:
         if done.status and not done.passed:
             raise Transient(f"{name} keeps exiting with status {done.status} ({_last_line(err.strip() or out)}).")
         text, report = self._read(out) if self._command.reply_field and not done.passed else (out, None)
-        read = [_count(report, f"usage.{kind}input_tokens") for kind in ("", "cache_read_", "cache_creation_")]
+        read = [_count(report, f"usage.{kind}") for kind in wire.INPUT_COUNTS]
         return Reply(
             text=text,
             whole=not done.passed,

@@ -8,16 +8,18 @@ from typing import Any
 
 from dspy import lm15
 
-from evolution.models.calls import Ask, Reply, Thought, Token, Tool, ToolCall, Turn
+from evolution.models.calls import Ask, Identity, Reply, Thought, Token, Tool, ToolCall, Turn
+
+INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
-def to_ask(request: Any, *, room: int, sample: int) -> Ask:
+def to_ask(request: Any, model: Identity, *, sample: int) -> Ask:
     turns = [Turn(role="system", content=request.system)] if request.system else []
     turns += [to_turn(message) for message in request.messages]
     config = request.config
     return Ask(
         turns=tuple(turns),
-        max_tokens=config.max_tokens * room,
+        max_tokens=config.max_tokens * model.room + model.thinking,
         temperature=config.temperature or 0.0,
         top_logprobs=config.logprobs,
         sample=sample,
@@ -68,13 +70,21 @@ def _continuation(part: Thought | ToolCall) -> tuple[Any, ...]:
     return tuple(lm15.ContinuationState(**state) for state in part.state)
 
 
-def to_request(ask: Ask, model: str) -> Any:
+def to_request(ask: Ask, model: str, *, marks_cache: bool) -> Any:
+    """With `marks_cache`, the provider is asked to cache all that comes before the last message."""
+    messages = _messages(ask.turns)
+    cache = lm15.CacheConfig(prefix_until_index=len(messages) - 2 if len(messages) > 1 else None)
     return lm15.Request(
         model=model,
         system=next((turn.content for turn in ask.turns if turn.role == "system"), None),
-        messages=_messages(ask.turns),
+        messages=messages,
         tools=to_tools(ask.tools),
-        config=lm15.Config(max_tokens=ask.max_tokens, temperature=ask.temperature, logprobs=ask.top_logprobs),
+        config=lm15.Config(
+            max_tokens=ask.max_tokens,
+            temperature=ask.temperature,
+            logprobs=ask.top_logprobs,
+            cache=cache if marks_cache else None,
+        ),
     )
 
 
@@ -89,7 +99,7 @@ def to_reply(response: Any, ask: Ask, cost: float | None) -> Reply:
         whole=_is_whole(response),
         model=valid(response.model),
         provider=valid(provider) if isinstance(provider, str) else "",
-        **counted(ask, written, usage.input_tokens, usage.output_tokens),
+        **counted(ask, written, usage.input_tokens or _anthropic_input(response), usage.output_tokens),
         cached_tokens=usage.cache_read_tokens or 0,
         cost=cost,
         tokens=tuple(
@@ -109,6 +119,12 @@ def counted(ask: Ask, written: str, input_tokens: int | None, output_tokens: int
         "output_tokens": output_tokens or min(ask.max_tokens, len(written.encode())),
         "estimated": not input_tokens or bool(written and not output_tokens),
     }
+
+
+def _anthropic_input(response: Any) -> int:
+    """DSPy gives no count if a server leaves out those of the cache, as many that copy Anthropic's format do."""
+    usage = (response.provider_data or {}).get("usage") or {}
+    return sum(count for name in INPUT_COUNTS if isinstance(count := usage.get(name), int))
 
 
 def _is_whole(response: Any) -> bool:

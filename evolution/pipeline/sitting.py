@@ -26,7 +26,7 @@ from evolution.store.specs import EvolveSpec, Spec
 
 S = TypeVar("S", bound=Spec)
 
-_FREE_TO_CHANGE = {"concurrency", "timeout", "home", *Limits.model_fields}
+_FREE_TO_CHANGE = {"concurrency", "timeout", "ray", "home", *Limits.model_fields}
 
 
 class Sitting(Generic[S]):
@@ -102,6 +102,7 @@ class Sitting(Generic[S]):
                 with self.folder.locked():
                     self.folder.write(SPEC, spec)
                     engine.event = EventLog(self.folder.path, watcher.notice)
+                    engine.cluster = self.settings.ray
                     engine.reopen("limit")
                     watcher.started(spec.id, engine.budget, most_calls)
                     with engine.active():
@@ -132,7 +133,7 @@ def _carried(earlier: Settings, now: Settings, given: Mapping[str, Any]) -> Sett
     for name, limit in now.limits:
         if limit is not None and (before := getattr(earlier, name)) is not None:
             changes[name] = max(limit, before)
-    return earlier.model_copy(update=changes | {"home": now.home, "commands": now.commands})
+    return earlier.model_copy(update=changes | {"home": now.home, "commands": now.commands, "ray": now.ray})
 
 
 def _differs(what: str) -> InputError:
