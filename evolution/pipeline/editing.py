@@ -35,7 +35,7 @@ class Edit:
         self._home, self._manifest, self._spec = home, manifest, folder.read(SPEC, EvolveSpec)
         self._role, self.model = role_of(manifest), manifest.gated_on.name
         ours = folder.path.resolve().parent == (home / "runs").resolve()
-        if not ours and not all(is_local(model.name) for model in self._spec.models.values()):
+        if not ours and not all(is_local(v) for name, v in self._spec.settings if name.endswith("model") and v):
             # Its settings could send the user's key to any server, or name any command.
             raise InputError(f"Run {manifest.run} names models of another home. Review it with its own --home.")
         self.folder = RunFolder(home / "edits" / folder.path.resolve().name)

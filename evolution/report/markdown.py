@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from evolution.report import diffs
+from evolution.report import diffs, wording
 from evolution.report.outline import Reported, outline
 from evolution.report.text import inert
 from evolution.store.manifest import Manifest
@@ -29,7 +29,7 @@ def summary(result: Reported) -> str:
     if isinstance(result, Manifest):
         parts = list(diffs.changed(result))
         blocks += [_change(diffs.by_line(*texts), _MOST_DIFF // len(parts)) for texts in parts]
-        blocks += [f"Confirm it with no model: {_code(f'evolve replay {result.run}')}"]
+        blocks += [f"Confirm it with no model: {_code(wording.replay(result))}"]
     return "\n\n".join(filter(None, [*blocks, _literal(gist.origin)])) + "\n"
 
 

@@ -31,6 +31,13 @@ def subject(manifest: Manifest) -> str:
     return f"{manifest.name} ({manifest.domain if manifest.kind == 'role' else manifest.kind})"
 
 
+def replay(manifest: Manifest) -> str:
+    """A run's folder does not hold the user's own program, so the command cannot repeat it."""
+    if manifest.kind == "program":
+        return f"replay_program({manifest.run!r}, program, examples, metric)"
+    return f"evolve replay {manifest.run}"
+
+
 def why(manifest: Manifest) -> str:
     """What the verdict rests on. It names no holdout item."""
     failed, open_ = (

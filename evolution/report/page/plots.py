@@ -74,7 +74,7 @@ def search(summary: Summary) -> Plot:
         if entry.won:
             leaders.append((entry.tokens, level := entry.score))
         height = level if entry.won else min(max(level + entry.score - entry.rival, 0), 1)
-        title = f"Candidate {number}: {entry.score:.0%} against {entry.rival:.0%} on {entry.items} items"
+        title = f"Candidate {number}: {entry.score:.0%} against {entry.rival:.0%}"
         label = str(number) * (entry.won or len(summary.entries) <= _MOST_LABELS)
         dots.append(Dot(entry.tokens, height, "lead" if entry.won else "plain", title, label))
     end = max(summary.tokens, *(dot.x for dot in dots))
