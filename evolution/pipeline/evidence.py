@@ -3,7 +3,7 @@
 import platform
 import subprocess
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -95,18 +95,13 @@ def _model_use(engine: Engine, role: str) -> ModelUse:
 
 def _commit(folder: Path) -> Commit | None:
     """None outside a repository, or where there is no git."""
-    command = [
-        "git",
-        "-c",
-        "core.fsmonitor=false",
-        "--no-optional-locks",
-        "status",
-        "--porcelain=v2",
-        "--branch",
-        "-uno",
-    ]
+    git = partial(subprocess.run, cwd=folder, capture_output=True, text=True, errors="replace", timeout=30)
+    status = ["status", "--porcelain=v2", "--branch", "-uno", "--ignore-submodules=dirty"]
     try:
-        lines = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=30).stdout.splitlines()
+        # `git status` would otherwise run whatever programs the repository's configuration names.
+        filters = git(["git", "config", "--name-only", "--get-regexp", r"^filter\."]).stdout.splitlines()
+        off = [word for name in ("core.fsmonitor", *filters) for word in ("-c", f"{name}=")]
+        lines = git(["git", *off, "--no-optional-locks", *status], check=True).stdout.splitlines()
     except (OSError, subprocess.SubprocessError):
         return None
-    return Commit(sha=lines[0].split()[-1].decode(), dirty=any(not line.startswith(b"#") for line in lines))
+    return Commit(sha=lines[0].split()[-1], dirty=any(not line.startswith("#") for line in lines))
