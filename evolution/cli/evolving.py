@@ -61,7 +61,7 @@ def prompt(
     for name, own in turns:
         with Progress() as progress:
             evolution = evolve(name, watcher=progress, **own)
-        _conclude(evolution, json)
+        conclude(evolution, json)
         outcomes.append(evolution.verdict)
     return 0 if "promote" in outcomes else exit_code(*outcomes)
 
@@ -79,7 +79,7 @@ def _forecast(role: RoleName, options: dict[str, Any], *, shared: bool) -> "Fore
         raise
 
 
-def _conclude(evolution: "Evolution", json: bool) -> None:
+def conclude(evolution: "Evolution", json: bool) -> None:
     from evolution.cli.output import emit, show
     from evolution.report.evolution import summary, view
     from evolution.report.text import plain

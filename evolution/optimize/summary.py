@@ -30,3 +30,5 @@ class Summary(Record):
     discarded: int = 0
     entries: tuple[Entry, ...] = ()
     notes: tuple[str, ...] = ()
+    lessons: tuple[str, ...] = ()
+    """The ids of the lessons that the search was shown."""

@@ -34,7 +34,7 @@ def run_line(spec: EvolveSpec, target: Target, engine: Engine, claim: Callable[[
     if stopped and candidate == baseline:
         return found(checks=(guards.gain(None),), stopped=stopped, verdict="inconclusive")
 
-    checks = [*_constrain(spec, baseline, candidate), *target.rules(candidate)]
+    checks = [*_constrain(spec, target, candidate), *target.rules(candidate)]
     if guards.verdict(checks) == "reject":
         return found(checks=tuple(checks), verdict="reject")
 
@@ -104,14 +104,17 @@ def _optimizer(name: str) -> Callable[[Contest], None]:
     return run_mipro
 
 
-def _constrain(spec: EvolveSpec, baseline: PromptSet, candidate: PromptSet) -> tuple[Check, ...]:
+def _constrain(spec: EvolveSpec, target: Target, candidate: PromptSet) -> tuple[Check, ...]:
+    differs = guards.rule("differs from the baseline", ["no change"] if candidate == target.baseline else [])
+    if not target.prose:
+        return (differs,)
     lost = [
         placeholder
-        for name, prompt in baseline.predictors.items()
+        for name, prompt in target.baseline.predictors.items()
         for placeholder in lost_placeholders(prompt.instructions, candidate.predictors[name].instructions)
     ]
     return (
-        guards.rule("differs from the baseline", ["no change"] if candidate == baseline else []),
+        differs,
         guards.rule("keeps its placeholders", lost),
         guards.rule("quotes no holdout item", quoted(candidate.text, spec.draw.holdout)),
     )

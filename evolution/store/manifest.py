@@ -79,7 +79,7 @@ class Manifest(Findings):
     domain: Domain
     seed: int
     plan: Plan
-    margins: RoleMargins | Margins
+    margins: Margins | RoleMargins
     limits: Limits
     memory: Snapshot | None = None
     hashes: dict[str, str]

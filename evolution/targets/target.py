@@ -33,6 +33,8 @@ class Target(Objective):
     needs: ClassVar[str]
     """What a row must have to give a task, in words."""
     calls_per_task: int = 1
+    prose: ClassVar[bool] = True
+    """False for code, in which braces mark no placeholder and which has no holdout to quote."""
     classes: tuple[str, ...] = ()
     """References to draw equally often, so that a constant reply gains nothing."""
     faulty: ClassVar[str | None] = None
