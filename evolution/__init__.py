@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from evolution.gate.sequential import Decision, compare
     from evolution.optimize.racing import Race, race
     from evolution.pipeline.evolving import Evolution, evolve
+    from evolution.pipeline.repairing import repair
     from evolution.pipeline.solving import solve
     from evolution.store.results import Solved
 
@@ -21,6 +22,7 @@ __all__ = [
     "compare",
     "evolve",
     "race",
+    "repair",
     "same_answer",
     "solve",
 ]
@@ -32,6 +34,7 @@ _HOMES = {
     "gate.sequential": ("Decision", "compare"),
     "optimize.racing": ("Race", "race"),
     "pipeline.evolving": ("Evolution", "evolve"),
+    "pipeline.repairing": ("repair",),
     "pipeline.solving": ("solve",),
     "store.results": ("Solved",),
 }

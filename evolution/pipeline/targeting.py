@@ -1,6 +1,7 @@
 """From a spec to its target."""
 
 from evolution.checks import Checker
+from evolution.memory.recall import Recall
 from evolution.models.engine import Engine
 from evolution.store.specs import EvolveSpec
 from evolution.targets.roles import TARGETS
@@ -12,5 +13,5 @@ def target_of(spec: EvolveSpec, engine: Engine) -> Target:
     if subject.kind == "code":
         from evolution.targets.code import CodeTarget
 
-        return CodeTarget(subject, engine)
+        return CodeTarget(subject, engine, Recall(engine, spec.memory, spec.settings.home), spec.settings.seed)
     return TARGETS[subject.name](spec.prompts, Checker(engine.remember))

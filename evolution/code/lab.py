@@ -1,0 +1,69 @@
+"""Everything that touches the repository's files. Each answer is journalled, so a replay needs none of them."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+
+from ruff import find_ruff_bin
+
+from evolution.code.mirror import Mirror, current
+from evolution.code.sources import Files
+from evolution.code.subject import CodeSubject
+from evolution.code.testing import Request, Results, run_tests
+from evolution.errors import Failure, InputError
+from evolution.models import process
+from evolution.models.engine import Engine
+from evolution.records import canonical
+
+_RUFF = ("check", "--no-cache", "--no-fix", "--no-fix-only", "--no-force-exclude", "--ignore-noqa", "--exit-zero")
+
+
+class Lab:
+    def __init__(self, subject: CodeSubject, engine: Engine) -> None:
+        self.subject, self._engine, self._mirror = subject, engine, current.get()
+        self._findings = cache(self._lint)
+
+    def ask(self, question: object, answer: Callable[[Mirror], str]) -> str:
+        def compute() -> str:
+            if self._mirror is None:
+                raise Failure(f"The replay needs a result that the run did not record: {question!r:.200}")
+            return answer(self._mirror)
+
+        return self._engine.remember(canonical(question), compute)
+
+    def repro(self, files: Files, number: int = 0) -> Results:
+        return self._test(files, (self.subject.repro,), "", number)
+
+    def suite(self, files: Files, number: int = 0) -> Results:
+        return self._test(files, self.subject.suite, self.subject.repro, number)
+
+    def new_findings(self, path: str, text: str) -> list[str]:
+        """What ruff finds in this text beyond what it found in the original. A `noqa` hides nothing."""
+        return list((self._findings(path, text) - self._findings(path, self.subject.files[path])).elements())
+
+    def _test(self, files: Files, targets: tuple[str, ...], without: str, number: int) -> Results:
+        subject = self.subject
+
+        def run(mirror: Mirror) -> str:
+            place = {"mirror": mirror, "repo": subject.repo, "sandbox": subject.sandbox}
+            request = Request(**place, files=files, targets=targets, without=without, number=number)  # type: ignore[arg-type]
+            return run_tests(request).model_dump_json()
+
+        return Results.model_validate_json(self.ask(["tests", targets, without, number, files], run))
+
+    def _lint(self, path: str, text: str) -> Counter[str]:
+        def run(mirror: Mirror) -> str:
+            command = [find_ruff_bin(), *_RUFF, "--output-format=json", f"--stdin-filename={path}"]
+            seconds, variables = self.subject.sandbox.seconds, {"HOME": str(mirror.folder)}
+            done = process.run(command, timeout=seconds, stdin=text.encode(), env=variables, cwd=mirror.base)
+            if done.status:
+                cause = done.err.decode(errors="replace").replace(f"{mirror.base}/", "").strip()
+                raise InputError(f"Ruff cannot check {path}. Mend the repository's ruff settings. It says: {cause}")
+            # Numbers are left out, since a message may name a line that has only moved.
+            return json.dumps(
+                [f"{row['code']} {re.sub(r'[0-9]+', 'N', row['message'])}" for row in json.loads(done.out)]
+            )
+
+        return Counter(json.loads(self.ask(["ruff", path, text], run)))
