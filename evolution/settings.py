@@ -34,6 +34,7 @@ class Settings(Record):
     domain: Literal["math", "physics"] = "math"
     memory: bool = False
     rerank: bool = False
+    reranker: Path | None = None
     seed: int = Field(default=0, ge=0, lt=2**31)
     concurrency: int | None = Field(default=None, ge=1, le=1024)
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)

@@ -22,9 +22,9 @@ SHOWN = 3
 _LESSONS = TypeAdapter(list[Lesson])
 
 
-def freeze(home: Path, *, reranked: bool) -> Snapshot:
+def freeze(home: Path, reranker: PromptSet | None = None) -> Snapshot:
     with Memory.of(home) as memory:
-        return memory.freeze(PromptSet.of(Reranker()) if reranked else None)
+        return memory.freeze(reranker)
 
 
 class Recall:

@@ -1,16 +1,20 @@
 """The reranker has a model order what a search found. It is a DSPy module, so its prompt can evolve."""
 
+import json
 import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import dspy
 
+from evolution.errors import InputError
 from evolution.excerpts import shorten
 from evolution.memory.lessons import LONGEST_TEXT, Lesson
 from evolution.models.adapter import Miss
+from evolution.prompts import PromptSet
 
 CANDIDATES = 6
 
@@ -29,6 +33,17 @@ class Reranker(dspy.Module):
 
     def forward(self, lessons: str, situation: str) -> dspy.Prediction:
         return self.rank(lessons=lessons, situation=situation)
+
+
+def reranker_prompts(saved: Path | None) -> PromptSet:
+    """The baseline, or those of a reranker that was saved as JSON."""
+    reranker = Reranker()
+    if saved:
+        try:
+            reranker.load_state(json.loads(saved.expanduser().read_text("utf-8-sig")))
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise InputError(f"Cannot read the reranker {saved}: {error!r}. Give a file that `save` wrote.") from None
+    return PromptSet.of(reranker)
 
 
 def rerank(reranker: Reranker, situation: str, lessons: Sequence[Lesson]) -> list[Lesson]:

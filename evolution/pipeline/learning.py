@@ -23,8 +23,10 @@ def learn_from(source: str, columns: Mapping[str, str] | None, settings: Setting
     elif source in BUILTIN_SETS:
         # Not the shipped batch, which is the one that `bench` scores.
         problems = builtin(source, batch=1)
-    else:
+    elif path.is_dir() or (settings.home / "runs" / source).is_dir():
         return _from_run(RunFolder.find(settings.home, source), settings.home)
+    else:
+        raise InputError(f"{source!r} is no file, no run in {settings.home}, and none of: {', '.join(BUILTIN_SETS)}.")
     lessons = [worked_lesson(p.problem, p.steps, p.domain or settings.domain) for p in problems if p.steps]
     if not lessons:
         raise InputError(

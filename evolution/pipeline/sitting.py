@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from evolution.errors import EvolutionError, Failure, InputError, ModelChanged
 from evolution.memory.lessons import Snapshot
 from evolution.memory.recall import freeze
+from evolution.memory.reranker import reranker_prompts
 from evolution.models.budget import Limits
 from evolution.models.calls import Backend, Identity
 from evolution.models.engine import Engine
@@ -80,7 +81,8 @@ class Sitting(Generic[S]):
         """The home's lessons as they are now, for the spec of a run that recalls them."""
         if self.settings.rerank and not self.settings.memory:
             raise InputError("--rerank orders the lessons that memory finds. Give --memory too.")
-        return freeze(self.home, reranked=self.settings.rerank) if self.settings.memory else None
+        reranker = reranker_prompts(self.settings.reranker) if self.settings.rerank else None
+        return freeze(self.home, reranker) if self.settings.memory else None
 
     def resumed(self, **asked: Any) -> S | None:
         """The earlier spec with this sitting's limits, provided that nothing else asked for differs from it."""

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from evolution.errors import InputError
 from evolution.memory.lessons import Lesson
 from evolution.memory.recall import Recall, freeze
-from evolution.memory.reranker import reordered
+from evolution.memory.reranker import Reranker, reordered, reranker_prompts
 from evolution.memory.store import Memory
 from evolution.memory.upkeep import learn
 from evolution.models.backends import Absent
@@ -31,7 +32,7 @@ def student(chat):
     if "numbered lessons" in chat.system:
         return "4, 2"
     if "techniques" in chat.system:
-        return "1. tens first (0.9)" if "tens first" in chat.user else "1. guessing (0.5)"
+        return "1. tens first (0.9)" if "tens first" in chat.user else "None"
     if "\nStep:" in chat.user:
         return "Yes"
     return "The answer is 28 + 15 = 43." if "Technique: tens first" in chat.user else TANGLE
@@ -85,7 +86,12 @@ def test_a_solve_recalls_credits_and_learns_once(cli, server, taught):
 
 
 def test_a_lesson_that_did_not_help_loses_a_point(cli, serve, taught):
-    assert cli("solve", PROBLEM, "--memory", server=serve(lambda chat: TANGLE)).code == 3
+    assert (
+        cli(
+            "solve", PROBLEM, "--memory", server=serve(lambda chat: "None" if "techniques" in chat.system else TANGLE)
+        ).code
+        == 3
+    )
     assert listed(cli)[taught]["score"] == -1
 
 
@@ -115,8 +121,9 @@ def test_the_reranker_orders_lessons_and_a_replay_needs_neither_store_nor_model(
     things = ("cats", "dogs", "hens", "pigs", "cows")
     learn(HOME, "run", [Lesson.of("code", f"count {thing}", "Loop.", "worked", problem=thing) for thing in things])
     backends = Settings(model="openai/scripted", api_base=server.url).connect()
-    plain, reranked, journal = freeze(HOME, reranked=False), freeze(HOME, reranked=True), Journal(None)
-    evolved = reranked.model_copy(update={"reranker": reranked.reranker.changed("rank", instructions="Evolved.")})
+    plain, reranked, journal = freeze(HOME), freeze(HOME, reranker_prompts(None)), Journal(None)
+    reranked.reranker.changed("rank", instructions="Evolved.").apply(Reranker()).save("saved.json")
+    evolved = freeze(HOME, reranker_prompts(Path("saved.json")))
 
     def recalled(snapshot, home):
         engine = Engine("run", journal, backends, Limits(), 1)
@@ -138,6 +145,13 @@ def test_any_reply_of_the_reranker_gives_an_order(reply, order):
     assert "".join(reordered("abc", reply)) == order
 
 
+@pytest.mark.parametrize("text", ["", "[]", '{"other": {}}', '{"rank": 3}'])
+def test_a_file_that_is_no_reranker_is_named(text):
+    Path("saved.json").write_text(text)
+    with pytest.raises(InputError, match=r"saved\.json"):
+        reranker_prompts(Path("saved.json"))
+
+
 def test_lessons_are_listed_as_text_and_forgotten(cli, taught):
     learn(HOME, "run", [odd := Lesson.of("code", "[red]x[/nope] \x1b[2J", "\x07", "failed", problem="odd")])
     shown = cli("memory", "list").out
@@ -153,6 +167,7 @@ def test_lessons_are_listed_as_text_and_forgotten(cli, taught):
         (("memory", "forget"), "either the ids"),
         (("memory", "forget", "typo"), "no lesson 'typo'"),
         (("memory", "learn", "missing.csv"), "missing.csv"),
+        (("memory", "learn", "maths"), "none of: math"),
         (("memory", "learn", "bare.jsonl"), "no worked solutions"),
         (("solve", PROBLEM, "--rerank", "--model", "openai/m", "--api-base", "URL"), "Give --memory too"),
     ],
