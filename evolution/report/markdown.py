@@ -52,7 +52,8 @@ def _table(headers: Sequence[str], *rows: Iterable[str]) -> str:
 def _literal(text: str) -> str:
     """Backslashes would not stop GitHub from making links and mentions, so anything but plain words is set as code."""
     runs = groupby(inert(" ".join(text.split())).split(" "), lambda word: bool(_HARMLESS.fullmatch(word)))
-    return " ".join(" ".join(words) if harmless else _code(" ".join(words)) for harmless, words in runs)
+    phrases = ((harmless, " ".join(words)) for harmless, words in runs)
+    return " ".join(p if harmless else _code(p.removesuffix(".")) + "." * p.endswith(".") for harmless, p in phrases)
 
 
 def _code(text: str) -> str:
