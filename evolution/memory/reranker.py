@@ -18,7 +18,11 @@ from evolution.prompts import PromptSet
 
 CANDIDATES = 6
 
-_SIGNATURE = dspy.Signature("lessons, situation -> ranking")
+_PREVIEW = 200
+_SIGNATURE = dspy.Signature("situation, lessons, question -> ranking")
+# A small model answers whatever stands last, and would otherwise solve the last problem that it was shown.
+_QUESTION = "Which three lessons are most like the situation? Reply with three numbers only."
+_LIST = re.compile(r"\A[\s\[(*]*\d+(?:\s+\d+)*[\s\])*.]*\Z|\d+(?:\s*(?:,\s*and|,|and|>)\s*\d+)+")
 
 
 @cache
@@ -29,10 +33,10 @@ def _baseline() -> str:
 class Reranker(dspy.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.rank = dspy.Predict(_SIGNATURE.with_instructions(_baseline()), max_tokens=24)
+        self.rank = dspy.Predict(_SIGNATURE.with_instructions(_baseline()), max_tokens=32)
 
     def forward(self, lessons: str, situation: str) -> dspy.Prediction:
-        return self.rank(lessons=lessons, situation=situation)
+        return self.rank(lessons=lessons, situation=situation, question=_QUESTION)
 
 
 def reranker_prompts(saved: Path | None) -> PromptSet:
@@ -56,12 +60,13 @@ def rerank(reranker: Reranker, situation: str, lessons: Sequence[Lesson]) -> lis
 
 def rank_inputs(situation: str, lessons: Sequence[Lesson]) -> dict[str, str]:
     """How lessons are put to the reranker, in a run and in training alike."""
-    numbered = (f"{number}. {lesson.situation}" for number, lesson in enumerate(lessons, 1))
-    return {"lessons": "\n".join(numbered), "situation": shorten(situation, 2 * LONGEST_TEXT)}
+    numbered = (f"{number}. {lesson.situation[:_PREVIEW]}" for number, lesson in enumerate(lessons, 1))
+    return {"lessons": "\n".join(numbered), "situation": shorten(situation, LONGEST_TEXT)}
 
 
 def reordered(lessons: Sequence[Lesson], ranking: str) -> list[Lesson]:
-    """Those that a reply names, then the rest as they were."""
+    """Those that a reply lists, then the rest as they were. A number in its prose names no lesson."""
+    listed = found[0] if (found := _LIST.search(ranking)) else ""
     numbered = {str(number): lesson for number, lesson in enumerate(lessons, 1)}
-    named = [numbered[number] for number in re.findall(r"\d+", ranking) if number in numbered]
+    named = [numbered[number] for number in re.findall(r"\d+", listed) if number in numbered]
     return list(dict.fromkeys([*named, *lessons]))
