@@ -69,7 +69,9 @@ class Inquiry:
         self.events: list[Event] = []
         self.tried: list[str] = []
         self.techniques: list[str] = []
-        self.lessons: list[Lesson] = []
+        self.lessons: list[str] = []
+        """The ids of those that were shown: compaction may drop one that was recalled."""
+        self._recalled: dict[str, str] = {}
         self.may_escalate = "escalation" in team.engine.backends
         self.bridges = self.misses = self._samples = 0
         self.may_disprove = is_claim(problem)
@@ -88,7 +90,7 @@ class Inquiry:
             return ""
         [lessons] = self._batch(partial(self.team.recall, self.problem), [goal])
         if lessons:
-            self.lessons += lessons
+            self._recalled |= {as_text([lesson]): lesson.id for lesson in lessons}
             self.note("lessons recalled", ", ".join(lesson.id for lesson in lessons))
         return as_text(lessons)
 
@@ -140,6 +142,7 @@ class Inquiry:
         inputs = request.inputs if room is None else compacted(request.inputs, room, request.keep)
         if saved := size(request.inputs) - size(inputs):
             self.note("context compacted", f"{saved:,} characters left out for the {model.window:,}-token window.")
+        self.lessons += [self._recalled[line] for line in inputs.get("lessons", "").splitlines()]
         return request._replace(inputs=inputs)
 
     def _reply(self, numbered: tuple[int, Request]) -> Any:

@@ -143,7 +143,7 @@ def _result(inquiry: Inquiry, graph: Graph | None, outcome: Outcome, reason: str
         bridges=inquiry.bridges,
         gaps_filled=sum(event.kind == "gap filled" for event in inquiry.events),
         techniques=tuple(dict.fromkeys(inquiry.techniques)),
-        lessons=tuple(dict.fromkeys(lesson.id for lesson in inquiry.lessons)),
+        lessons=tuple(dict.fromkeys(inquiry.lessons)),
         misses=inquiry.misses + inquiry.referee.misses,
         tokens=inquiry.meter.tokens,
         autopsy=_autopsy(inquiry) if outcome == "unsolved" else None,

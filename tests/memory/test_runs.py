@@ -95,6 +95,13 @@ def test_a_lesson_that_did_not_help_loses_a_point(cli, serve, taught):
     assert listed(cli)[taught]["score"] == -1
 
 
+def test_a_lesson_that_compaction_dropped_gets_no_blame(cli, server, taught, monkeypatch):
+    monkeypatch.setenv("EVOLVE_CONTEXT_WINDOW", "1024")
+    ran = cli("solve", PROBLEM, "--memory", "--json", server=server)
+    assert (ran.json["lessons"], listed(cli)[taught]["uses"]) == ([], 0)
+    assert "context compacted" in Path(HOME, "runs", ran.json["run"], "events.jsonl").read_text()
+
+
 def test_a_run_that_is_cut_short_learns_nothing_and_resumes_on_its_snapshot(cli, server, taught):
     before = listed(cli)
     stopped = cli("solve", PROBLEM, "--memory", "--json", "--max-calls", 1, server=server).json
