@@ -11,7 +11,7 @@ from ruff import find_ruff_bin
 from evolution.code.mirror import Mirror, current
 from evolution.code.sources import Files
 from evolution.code.subject import CodeSubject
-from evolution.code.testing import Request, Results, run_tests
+from evolution.code.testing import Request, Results, run_tests, run_tests_elsewhere
 from evolution.errors import Failure, InputError
 from evolution.models import process
 from evolution.models.engine import Engine
@@ -23,7 +23,7 @@ _RUFF = ("check", "--no-cache", "--no-fix", "--no-fix-only", "--no-force-exclude
 class Lab:
     def __init__(self, subject: CodeSubject, engine: Engine) -> None:
         self.subject, self._engine, self._mirror = subject, engine, current.get()
-        self._findings = cache(self._lint)
+        self._findings, self._packed = cache(self._lint), cache(Mirror.packed)
 
     def ask(self, question: object, answer: Callable[[Mirror], str]) -> str:
         def compute() -> str:
@@ -49,6 +49,8 @@ class Lab:
         def run(mirror: Mirror) -> str:
             place = {"mirror": mirror, "repo": subject.repo, "sandbox": subject.sandbox}
             request = Request(**place, files=files, targets=targets, without=without, number=number)  # type: ignore[arg-type]
+            if self._engine.cluster:
+                return self._engine.offload(run_tests_elsewhere, request, self._packed(mirror)).model_dump_json()
             return run_tests(request).model_dump_json()
 
         return Results.model_validate_json(self.ask(["tests", targets, without, number, files], run))

@@ -57,6 +57,21 @@ class Mirror(Record):
             # Not `git worktree remove`, which would trust a `.git` that a candidate could have written.
             subprocess.run(["sh", "-c", _REMOVE, place], check=False, capture_output=True)
 
+    def packed(self) -> dict[str, bytes]:
+        """The files of the copy's git folder, from which `unpacked` rebuilds it on another machine."""
+        git = self.folder / "git"
+        paths = (path for top in git.iterdir() if top.name != "worktrees" for path in (top, *top.rglob("*")))
+        return {str(path.relative_to(self.folder)): path.read_bytes() for path in paths if path.is_file()}
+
+    @contextmanager
+    def unpacked(self, packed: Mapping[str, bytes]) -> Iterator["Mirror"]:
+        with _scratch() as folder:
+            for path, data in packed.items():
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(data)
+            _own_git(folder, "worktree", "add", "--detach", "base", "HEAD")
+            yield self.model_copy(update={"folder": folder})
+
 
 @contextmanager
 def mirrored(repo: Path, *, without: Path) -> Iterator[Mirror]:

@@ -11,7 +11,7 @@ from typing import Literal
 from pydantic import Field
 
 from evolution.code.mirror import Mirror
-from evolution.code.sandbox import TEMPORARY, walls
+from evolution.code.sandbox import TEMPORARY, furnished, walls
 from evolution.code.sources import Files, belongs_to_tests, is_configuration
 from evolution.code.subject import Sandbox
 from evolution.errors import Failure
@@ -103,6 +103,15 @@ def run_tests(request: Request) -> Results:
         ending="whole" if whole else "refused",
         trouble="" if whole else tidy(output),
     )
+
+
+def run_tests_elsewhere(request: Request, packed: dict[str, bytes]) -> Results:
+    """On a node of a cluster, which has the same Python at the same path, but none of the driver's files."""
+    if not Path(request.sandbox.python).exists():
+        raise Failure(f"A node of the cluster has no {request.sandbox.python}. Install it there, at that path.")
+    sandbox = furnished(request.sandbox)
+    with request.mirror.unpacked(packed) as mirror:
+        return run_tests(request.model_copy(update={"mirror": mirror, "sandbox": sandbox}))
 
 
 def _variables(request: Request, root: Path, temporary: Path) -> dict[str, str]:
