@@ -13,7 +13,7 @@ from evolution.errors import Failure
 
 
 class Database:
-    """Subclasses give a `FILE` name, a `SCHEMA` and its `FORMAT`. With no path, the database lives in memory."""
+    """Subclasses give a `FILE` name, a `SCHEMA` and its `FORMAT`. With no path, the database is a temporary one."""
 
     FILE: str
     SCHEMA: str
@@ -24,7 +24,7 @@ class Database:
         self._lock = threading.RLock()
         with self._explained():
             if path is None:
-                self._connect(":memory:")
+                self._connect("")  # Unlike ":memory:", this spills to disk as it grows.
                 return
             path.parent.mkdir(parents=True, exist_ok=True)
             # Switching a new file to write-ahead logging does not wait for other processes that do the same.

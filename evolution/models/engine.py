@@ -40,13 +40,14 @@ logging.getLogger("dspy.clients.lm").addFilter(lambda record: "truncated" not in
 class Meter:
     """What a piece of work asked for, whether paid or reused, so that it reads the same in every run."""
 
-    replies: list[Reply] = field(default_factory=list)
+    asked: list[int] = field(default_factory=list)
+    """The tokens of each request, repeats included."""
     keys: dict[str, int] = field(default_factory=dict)
     """The tokens of each distinct request."""
 
     @property
     def tokens(self) -> int:
-        return sum(reply.input_tokens + reply.output_tokens for reply in self.replies)
+        return sum(self.asked)
 
     @property
     def calls(self) -> int:
@@ -182,8 +183,8 @@ class Engine:
                 self._stopped.set()
                 raise
         for meter in _meters.get():
-            meter.replies.append(reply)
             meter.keys[key] = reply.input_tokens + reply.output_tokens
+            meter.asked.append(meter.keys[key])
         return reply
 
     def _pay(self, role: str, key: str, ask: Ask) -> Reply:

@@ -40,7 +40,7 @@ def test_identical_requests_in_flight_are_paid_for_once(serve, engine):
     shared = engine(server)
     with metered() as meter:
         assert shared.map(lambda _: ask(shared), range(8)) == ["4"] * 8
-    assert (len(server.chats), meter.calls, len(meter.replies)) == (1, 1, 8)
+    assert (len(server.chats), meter.calls, len(meter.asked)) == (1, 1, 8)
 
 
 def test_two_servers_under_one_name_share_nothing(serve, engine):
