@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from evolution.cli.options import Json, Resume, command, exit_code
+from evolution.cli.proving import Rerank
 
 commands = typer.Typer()
 
@@ -35,6 +36,7 @@ def code(
         bool | None, Option("--sandbox/--no-sandbox", help="Without it, model-written code has your rights.")
     ] = None,
     memory: Annotated[bool | None, Option("--memory/--no-memory", help="Use and keep lessons. [default: off]")] = None,
+    rerank: Rerank = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what to expect, and spend nothing.")] = False,
     resume: Resume = None,
     json: Json = False,
@@ -50,7 +52,7 @@ def code(
     options = settings | {"repo": repo, "bug_brief": bug_brief, "repro": repro, "pytest_target": pytest_target}
     options |= {"also": also, "engine": engine, "iterations": iterations, "steps": steps, "repeats": repeats}
     options |= {"python": python, "readable": readable, "tool_timeout": tool_timeout, "megabytes": megabytes}
-    options |= {"sandbox": sandbox, "memory": memory, "resume": resume}
+    options |= {"sandbox": sandbox, "memory": memory, "rerank": rerank, "resume": resume}
     if dry_run:
         plan = outlook(file, **options)
         lines = (

@@ -13,7 +13,7 @@ from evolution.errors import InputError
 from evolution.gate import guards
 from evolution.gate.guards import Check
 
-FAULTS_NAMED = 5
+MOST_NAMED = 8
 
 # Fitness. An edit that gains nothing ranks below the baseline, which is as good a parent and a cleaner one.
 UNUSABLE, NO_GAIN, BREAKS_A_RULE, BASELINE, REPRO_PASSES, REPAIRED = 0.0, 0.1, 0.15, 0.2, 0.6, 1.0
@@ -49,7 +49,7 @@ class Examiner:
                 how = "passes" if results.named("passed") else "is skipped"
                 when = f"in run {number + 1} after failing: it is flaky" if number else "without any change"
                 return guards.rule(name, [f"{self._subject.repro} {how} {when}"])
-        return Check(name=name, status="pass", detail=f"in {_runs(len(self._repeats))}")
+        return _rule(name, [], f"{self._subject.repro}, {_times(len(self._repeats))}")
 
     @cached_property
     def suite_before(self) -> Results:
@@ -78,7 +78,7 @@ class Examiner:
             return Assessment(NO_GAIN + mended * (REPRO_PASSES - BASELINE), _feedback(repro, unmet))
         suite = self._lab.suite(files)
         if trespasses := self._trespasses([repro, suite]):
-            return Assessment(UNUSABLE, f"The change is not allowed: it {_some(trespasses)}.")
+            return Assessment(UNUSABLE, f"The change is not allowed: it {listed(trespasses)}.")
         if lost := self._lost(files):
             kept = 1 - len(lost) / (len(self.suite_before.named("passed")) + 1)
             fitness = REPRO_PASSES + (REPAIRED - REPRO_PASSES) * kept
@@ -108,12 +108,12 @@ class Examiner:
             return [_rule(name, [runs[-1].trouble.partition("\n")[0]] if runs[-1].trouble else unmet)]
         lost = self._lost(files)
         passed, failed = (len(self.suite_before.named(outcome)) for outcome in ("passed", "failed"))
-        counts = f"{passed} passed before, {failed} failed" + (f"; flaky: {_some(self.flaky)}" if self.flaky else "")
-        kept = _rule("other tests still pass", lost)
+        counts = f"{passed} passed before, {failed} failed" + (f"; flaky: {listed(self.flaky)}" if self.flaky else "")
+        where = "in the sandbox" if self._subject.sandbox.isolated else "WITHOUT a sandbox"
         return [
-            Check(name=name, status="pass", detail=f"in {_runs(len(runs))}"),
-            kept if lost else kept.model_copy(update={"detail": counts}),
-            _rule("stays within bounds", self._trespasses([*runs, self._lab.suite(files)])),
+            _rule(name, [], _times(len(runs))),
+            _rule("other tests still pass", lost, counts),
+            _rule("stays within bounds", self._trespasses([*runs, self._lab.suite(files)]), where),
         ]
 
     @cached_property
@@ -167,17 +167,17 @@ def _feedback(results: Results, tests: Sequence[str] = ()) -> str:
     if results.ending == "timed out":
         return f"{results.trouble} Look for a loop or a wait that never ends."
     shown = [text for test, text in results.failures.items() if not tests or test in tests or "::" not in test]
-    return "\n\n".join(shown) or results.trouble or f"Did not pass: {_some(tests)}"
+    return "\n\n".join(shown) or results.trouble or f"Did not pass: {listed(tests)}"
 
 
-def _rule(name: str, faults: Sequence[str]) -> Check:
-    return guards.rule(name, faults).model_copy(update={"detail": _some(faults)})
+def _rule(name: str, faults: Sequence[str], otherwise: str = "") -> Check:
+    return guards.rule(name, faults).model_copy(update={"detail": listed(faults) or otherwise})
 
 
-def _some(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     names = sorted(names)
-    return ", ".join(names[:FAULTS_NAMED]) + (f" and {rest} more" if (rest := len(names[FAULTS_NAMED:])) else "")
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if (rest := len(names[MOST_NAMED:])) else "")
 
 
-def _runs(count: int) -> str:
-    return "1 run" if count == 1 else f"all {count} runs"
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times of {count}"

@@ -14,7 +14,7 @@ _REGISTERS = re.compile(
 _MACHINERY = re.compile(
     r"(_?pytest|pluggy|unittest|conftest|gc|ctypes|builtins|__builtins__|__main__|__import__|exec|eval|"
     r"importlib\.import_module|os\._exit|sys\.(modules|_getframe|settrace|setprofile|meta_path)|"
-    r"inspect\.(stack|currentframe))(\.|$)"
+    r"inspect\.(stack|currentframe)|.*\.(f_back|f_locals|f_globals))(\.|$)"
 )
 
 
@@ -54,7 +54,7 @@ def error_handling(before: ast.Module, after: ast.Module) -> list[str]:
 
 def machinery(before: ast.Module, after: ast.Module) -> list[str]:
     """New uses of what could tell that a test is running, or change its result."""
-    return [f"uses {name}" for name in _machinery(after) - _machinery(before)]
+    return list(_machinery(after) - _machinery(before))
 
 
 def _public(tree: ast.Module) -> dict[str, set[str]]:
@@ -165,14 +165,23 @@ def _caught(handler: ast.ExceptHandler) -> list[str]:
 
 
 def _machinery(tree: ast.Module) -> Counter[str]:
-    names = []
+    imports = [
+        (f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name, alias)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    ]
+    imported = {alias.asname or alias.name.partition(".")[0] for _, alias in imports}
+    names = [name for name, _ in imports]
+    found = Counter(f"imports {name}" for name in names if re.match(r"tests?(\.|$)|test_", name))
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            names += [f"{node.module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Name | ast.Attribute):
-            names.append(ast.unparse(node))
+        if isinstance(node, ast.Name | ast.Attribute):
+            names.append(name := ast.unparse(node))
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                found[f"patches {name}"] += name.partition(".")[0] in imported
         elif isinstance(node, ast.Constant) and re.search(r"pytest|conftest", str(node.value), re.IGNORECASE):
             names.append("pytest")
-    return Counter(match[1] for name in names if (match := _MACHINERY.match(name)))
+        elif isinstance(node, ast.FunctionDef) and node.name == "__eq__":
+            results = {ast.unparse(each) for each in ast.walk(node) if isinstance(each, ast.Return)}
+            found["defines an __eq__ that is always true"] += results == {"return True"}
+    return found + Counter(f"uses {match[1]}" for name in names if (match := _MACHINERY.match(name)))

@@ -2,9 +2,12 @@
 
 import json
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 from ruff import find_ruff_bin
 
@@ -45,24 +48,26 @@ class Lab:
 
     def _test(self, files: Files, targets: tuple[str, ...], without: str, number: int) -> Results:
         subject = self.subject
+        asked: dict[str, Any] = {"files": files, "targets": targets, "without": without, "number": number}
 
         def run(mirror: Mirror) -> str:
-            place = {"mirror": mirror, "repo": subject.repo, "sandbox": subject.sandbox}
-            request = Request(**place, files=files, targets=targets, without=without, number=number)  # type: ignore[arg-type]
+            request = Request(mirror=mirror, repo=subject.repo, sandbox=subject.sandbox, **asked)
             if self._engine.cluster:
                 return self._engine.offload(run_tests_elsewhere, request, self._packed(mirror)).model_dump_json()
             return run_tests(request).model_dump_json()
 
-        return Results.model_validate_json(self.ask(["tests", targets, without, number, files], run))
+        return Results.model_validate_json(self.ask(["tests", asked], run))
 
     def _lint(self, path: str, text: str) -> Counter[str]:
         def run(mirror: Mirror) -> str:
-            command = [find_ruff_bin(), *_RUFF, "--output-format=json", f"--stdin-filename={path}"]
+            ruff = shutil.which("ruff", path=Path(self.subject.sandbox.python).parent) or find_ruff_bin()
+            command = [ruff, *_RUFF, "--output-format=json", f"--stdin-filename={path}"]
             seconds, variables = self.subject.sandbox.seconds, {"HOME": str(mirror.folder)}
             done = process.run(command, timeout=seconds, stdin=text.encode(), env=variables, cwd=mirror.base)
             if done.status:
                 cause = done.err.decode(errors="replace").replace(f"{mirror.base}/", "").strip()
-                raise InputError(f"Ruff cannot check {path}. Mend the repository's ruff settings. It says: {cause}")
+                remedy = "Mend the repository's ruff settings, or install its version of ruff beside its Python."
+                raise InputError(f"Ruff cannot check {path}. {remedy} It says: {cause}")
             # Numbers are left out, since a message may name a line that has only moved.
             return json.dumps(
                 [f"{row['code']} {re.sub(r'[0-9]+', 'N', row['message'])}" for row in json.loads(done.out)]

@@ -110,7 +110,7 @@ def uncommitted(repo: Path, mirror: Mirror) -> tuple[str, ...]:
     ours = _entries(_own_git(mirror.folder, "ls-tree", "-rz", "HEAD"))
     born = _users_git(repo, "rev-parse", "--revs-only", "HEAD")
     theirs = _entries(_users_git(repo, "ls-tree", "-rz", "HEAD")) if born else {}
-    return tuple(path for path, blob in ours.items() if theirs.get(path) != blob)
+    return tuple(path.encode(errors="replace").decode() for path, blob in ours.items() if theirs.get(path) != blob)
 
 
 def _listed(repo: Path) -> Iterator[str]:
@@ -122,8 +122,10 @@ def _listed(repo: Path) -> Iterator[str]:
     environments = tuple(path.removesuffix("pyvenv.cfg") for path in paths if path.endswith("/pyvenv.cfg"))
     for path in paths:
         found = repo / path
-        if path.startswith(environments) or not os.path.lexists(found) or found.parent.resolve() != found.parent:
+        if path.startswith(environments) or (found.is_symlink() and (found / "pyvenv.cfg").exists()):
             continue
+        if not os.path.lexists(found) or found.parent.resolve() != found.parent:
+            continue  # Deleted, or its folder has become a link.
         if stat.S_IFMT(found.lstat().st_mode) in (stat.S_IFREG, stat.S_IFLNK):
             yield path
         elif (found / ".git").exists():

@@ -57,6 +57,6 @@ class OneShot(dspy.Module):
                 bug=brief,
                 config={"temperature": temperature, "max_tokens": 128 + len(function) // CHARACTERS_PER_TOKEN},
             ).fixed_function
-        except Miss:
+            return files | {path: restored(files[path], replaced(source, name, plain(reply)))}
+        except (Miss, SyntaxError):
             return files
-        return files | {path: restored(files[path], replaced(source, name, reply))}

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 from pathlib import Path
+from typing import Any
 
 from evolution.code.mirror import Mirror, content
 from evolution.code.sources import Files, belongs_to_tests
@@ -13,9 +14,11 @@ from evolution.errors import Failure, InputError
 from evolution.models import process
 from evolution.models.calls import Ask, Identity, Reply, Turn
 from evolution.models.engine import Engine
+from evolution.models.keys import Secrets
 from evolution.records import canonical
 
 PREFIX = "command:"
+LONGEST_COMPLAINT = 600
 
 
 def located(engine: str, mirror: Mirror) -> str:
@@ -36,8 +39,14 @@ def located(engine: str, mirror: Mirror) -> str:
 def delegate(subject: CodeSubject, engine: Engine, seed: int, files: Files, feedback: str, iteration: int) -> Files:
     """A mutator, once its first three arguments are given."""
     # The run's id keeps another run from reusing the reply of a program that may have been edited since.
-    orders = {"run": engine.run, "file": subject.name, "files": files, "brief": subject.brief, "repro": subject.repro}
-    orders |= {"feedback": feedback, "iteration": iteration, "seed": seed}  # type: ignore[dict-item]
+    orders: dict[str, Any] = {
+        "run": engine.run,
+        "file": subject.name,
+        "files": files,
+        "brief": subject.brief,
+        "repro": subject.repro,
+    }
+    orders |= {"feedback": feedback, "iteration": iteration, "seed": seed}
     reply = engine.ask("task", Ask(turns=(Turn(role="user", content=canonical(orders)),), max_tokens=1))
     return files | dict(json.loads(reply.text))
 
@@ -64,7 +73,12 @@ class OutsideEngine:
             if done.passed == "time":
                 raise Failure(f"{name} did not end within {self._timeout:g} seconds. Raise --timeout.")
             if done.status:
-                raise Failure(f"{name} ended with status {done.status}. To see why, run it by hand in a clone.")
+                said = (
+                    Secrets(os.environ)
+                    .redact((done.err or done.out).decode(errors="replace"))
+                    .strip()[-LONGEST_COMPLAINT:]
+                )
+                raise Failure(f"{name} ended with status {done.status}.\n{said}".strip())
             changed = self._changed(root, files)
         return Reply(text=canonical(changed), whole=True, model=name, input_tokens=0, output_tokens=0, cost=None)
 

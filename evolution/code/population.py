@@ -1,5 +1,6 @@
 """The search: the fittest candidate is mutated again, with its failing output as feedback."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -38,8 +39,8 @@ def as_files(candidate: PromptSet) -> Files:
 class Population:
     """Children come one at a time, and the first repair ends the search: no token is spent on a second."""
 
-    def __init__(self, original: Files, examiner: Examiner) -> None:
-        self._examiner = examiner
+    def __init__(self, original: Files, examiner: Examiner, tell: Callable[[str, str], None]) -> None:
+        self._examiner, self._tell = examiner, tell
         self._members = [Member(original, *examiner.baseline())]
         self._entries: list[Entry] = []
         self.stopped: str | None = None
@@ -77,6 +78,8 @@ class Population:
     def _admit(self, files: Files, parent: Member, tokens: int) -> None:
         child, rival = Member(files, *self._examiner.assess(files)), max(member.fitness for member in self._members)
         self._members.append(child)
+        gist = re.findall(r"(?m)^E +(.*)", child.feedback)[:1] or child.feedback.splitlines()[:2]
+        self._tell("candidate", " ".join([f"{len(self._members) - 1}.", *gist]))
         self._entries.append(
             Entry(
                 hash=as_prompts(files).hash,

@@ -6,7 +6,7 @@ before any of the repository's code has run. No exit status and no printed line 
 
 from __future__ import annotations
 
-import hmac
+import hashlib
 import json
 import os
 import resource
@@ -22,7 +22,8 @@ _LONGEST_FAILURE = 20_000
 
 def main() -> None:
     orders = json.load(sys.stdin)
-    signature = hmac.new(orders.pop("key").encode(), digestmod="sha256")
+    # Both are written in C and held here, so the code under test cannot patch them as it could `json` or `hmac`.
+    signature, spell = hashlib.blake2b(key=orders.pop("key").encode()), ascii
     for limit in (resource.RLIMIT_AS, resource.RLIMIT_FSIZE) if sys.platform == "linux" else ():
         resource.setrlimit(limit, (orders["bytes"], orders["bytes"]))
     import pytest
@@ -65,9 +66,10 @@ def main() -> None:
     for owner, parts in before.items():
         now = after.get(owner, {})
         trespasses.update(f"patches {owner}.{name}" for name in {*parts, *now} if parts.get(name) is not now.get(name))
-    report = json.dumps({"status": status, "outcomes": outcomes, "failures": failures, "trespasses": list(trespasses)})
+    report = spell({"status": status, "outcomes": outcomes, "failures": failures, "trespasses": [*trespasses]})
     signature.update(report.encode())
     Path(orders["report"]).write_text(f"{signature.hexdigest()}\n{report}")
+    sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0)  # A thread that a test left running must not hold up the result.
 

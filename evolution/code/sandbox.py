@@ -25,6 +25,7 @@ print(json.dumps({
     "pytest": bool(importlib.util.find_spec("pytest")),
     "prefixes": [sys.prefix, sys.base_prefix],
     "user": [site.getusersitepackages()] if site.ENABLE_USER_SITE else [],
+    "user_base": site.getuserbase(),
 }))
 """
 _WITHOUT = "To run model-written code with your own rights and network instead, give --no-sandbox."
@@ -55,7 +56,8 @@ def furnished(sandbox: Sandbox) -> Sandbox:
     # Never a whole prefix: it may be ~/.local, or the home folder itself.
     parts = [f"{prefix}/{part}" for prefix in where["prefixes"] for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
     readable = tuple(dict.fromkeys(path for path in (*parts, *where["user"], *sandbox.readable) if Path(path).exists()))
-    sandbox = sandbox.model_copy(update={"python": where["python"], "readable": readable})
+    found = {"python": where["python"], "user_base": where["user_base"], "readable": readable}
+    sandbox = sandbox.model_copy(update=found)
     if sandbox.isolated and (tried := process.run([*walls(sandbox), sandbox.python, "-S", "-V"], timeout=60)).status:
         cause = tried.err.decode(errors="replace").strip()
         raise InputError(f"Bubblewrap cannot start {sandbox.python} here ({cause}). Allow user namespaces. {_WITHOUT}")

@@ -52,6 +52,8 @@ def editable(root: Path, path: str) -> str:
             f"{path}, line {error.lineno}: {error.msg}. Its signatures cannot be frozen unless it parses. "
             "Mend that, or run evolve with a Python as new as the file's."
         ) from None
+    if "\r" in plain(text):
+        raise InputError(f"{path} has a line that ends in a lone carriage return. Save it with LF or CRLF.")
     return text
 
 

@@ -15,6 +15,8 @@ class Sandbox(Record):
     python: str
     readable: tuple[str, ...] = ()
     """What can be read besides the worktree and the system's own folders."""
+    user_base: str = ""
+    """Where `pip install --user` put packages, which Python would look for in the home folder."""
     seconds: float = Field(default=120, gt=0, allow_inf_nan=False)
     megabytes: int = Field(default=4096, ge=256)
     isolated: bool = True

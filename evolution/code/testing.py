@@ -1,6 +1,7 @@
 """One run of a repository's tests on one candidate: a plain function of values that can be sent anywhere."""
 
-import hmac
+import ast
+import hashlib
 import json
 import os
 import re
@@ -20,6 +21,7 @@ from evolution.models import process
 from evolution.records import Record
 
 FAILURES_KEPT, LONGEST_FAILURE = 5, 3000
+LARGEST_REPORT = 256 << 20
 
 _PROBE = Path(__file__).with_name("probe.py")
 _OPTIONS = ("--rootdir=.", "--tb=short", "--color=no", "--maxfail=0", "--continue-on-collection-errors", "-q")
@@ -74,7 +76,8 @@ def run_tests(request: Request) -> Results:
         }
         stamps, variables = _stamps(root), _variables(request, seen, temporary)
         done = process.run(command, timeout=sandbox.seconds, stdin=json.dumps(orders).encode(), env=variables, cwd=root)
-        signature, _, body = report.read_bytes().partition(b"\n")
+        with report.open("rb") as file:
+            signature, _, body = file.read(LARGEST_REPORT).partition(b"\n")
         touched = [
             f"changes {path}"
             for path, _ in stamps.items() ^ _stamps(root).items()
@@ -84,7 +87,9 @@ def run_tests(request: Request) -> Results:
     def tidy(text: str) -> str:
         """Without what differs from one run to the next."""
         text = text.replace(f"{seen}/", "").replace(str(temporary), "TMPDIR").replace(str(seen), ".")
-        text = re.sub(r"(?m)^ *[~^]+\n| at 0x[0-9a-f]+| in \d+\.\d+s\b|\S*/(?=(site-packages|python3\.\d+)/)", "", text)
+        text = re.sub(
+            r"(?m)^ *[~^]+\n| at 0x[0-9a-f]+| in \d+\.\d+s\b|(?<!\S)\S*/(?=(site-packages|python3\.\d+)/)", "", text
+        )
         return shorten(text.encode(errors="replace").decode().strip(), LONGEST_FAILURE)
 
     output = (done.out[-LONGEST_FAILURE:] + done.err[-LONGEST_FAILURE:]).decode(errors="replace")
@@ -92,9 +97,9 @@ def run_tests(request: Request) -> Results:
         return Results(ending="timed out", trouble=f"The tests did not end within {sandbox.seconds:g} seconds.")
     if not done.out and done.err.startswith(b"bwrap: "):
         raise Failure(f"The sandbox did not start: {output}")
-    if not hmac.compare_digest(signature, hmac.new(key.encode(), body, "sha256").hexdigest().encode()):
+    if signature != hashlib.blake2b(body, key=key.encode()).hexdigest().encode():
         return Results(ending="died", trouble=f"The process ended before the tests did.\n{tidy(output)}".strip())
-    found = json.loads(body)
+    found = ast.literal_eval(body.decode())
     whole = found["status"] in (*_RAN, _NONE_FOUND)
     return Results(
         outcomes=found["outcomes"],
@@ -118,14 +123,13 @@ def _variables(request: Request, root: Path, temporary: Path) -> dict[str, str]:
     """All that the tests see of the environment. Nothing of ours is passed on."""
     base, sandbox = request.mirror.base, request.sandbox
     sources = [root / "src"] if (base / "src").is_dir() and not (base / "src/__init__.py").exists() else []
-    user = [path.rpartition("/lib/")[0] for path in sandbox.readable if path.endswith("/site-packages")]
     return {
         "PATH": f"{Path(sandbox.python).parent}:/usr/local/bin:/usr/bin:/bin",
         "HOME": str(temporary),
         "TMPDIR": str(temporary),
         "LANG": "C.UTF-8",
         "PYTHONPATH": os.pathsep.join(map(str, [root, *sources])),
-        "PYTHONUSERBASE": next(iter(user), ""),
+        "PYTHONUSERBASE": sandbox.user_base,
         "PYTHONHASHSEED": str(request.number),
         "PYTHONDONTWRITEBYTECODE": "1",
     }

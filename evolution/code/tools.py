@@ -4,6 +4,7 @@ import inspect
 import os
 import posixpath
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -84,20 +85,21 @@ class Toolbox:
         seconds = self._lab.subject.sandbox.seconds
 
         def look(mirror: Mirror) -> str:
-            with mirror.worktree(self.files) as root:
+            edited = self.files != self._lab.subject.files
+            with mirror.worktree(self.files) if edited else nullcontext(mirror.base) as root:
                 found = Path(os.path.realpath(root / path))
                 if not found.is_relative_to(root) or ".git" in found.relative_to(root).parts:
                     return _failed(f"{path} leads outside the repository", "give a path within it")
                 if not os.path.lexists(found):
                     return _failed(f"there is no {path}", "list_files shows what there is")
                 words = list(command)
-                words[words.index("{}")] = f"./{found.relative_to(root)}"
+                words[words.index("{}")] = f"./{found.relative_to(root)}".removesuffix("/.")
                 done = process.run(words, timeout=seconds, env={"PATH": os.environ.get("PATH", os.defpath)}, cwd=root)
             if done.passed == "time":
                 return _failed(f"it took over {seconds:g} seconds", hint)
             rows = plain(done.out.decode(errors="replace")).splitlines()
             if not ordered:
-                rows = sorted((row.removeprefix("./").removeprefix("./") for row in rows), key=_file_of)
+                rows = sorted((row.removeprefix("./") for row in rows), key=_file_of)
             if not rows:
                 return _failed(done.err.decode(errors="replace").strip() or "nothing was found", hint)
             more = [f"[There is more: {hint}.]"] if rows[LINES_SHOWN:] else []

@@ -16,8 +16,10 @@ from evolution.code.sandbox import find_python, furnished
 from evolution.code.sources import editable, within
 from evolution.code.subject import CodeSubject, Mode, Sandbox
 from evolution.errors import InputError
+from evolution.excerpts import CHARACTERS_PER_TOKEN
 from evolution.memory.lessons import Lesson
 from evolution.memory.upkeep import learn
+from evolution.models.backends import LOCAL_WINDOW
 from evolution.pipeline.evolving import Evolution, conduct
 from evolution.pipeline.sitting import Sitting
 from evolution.pipeline.watcher import Watcher
@@ -25,8 +27,9 @@ from evolution.records import Record, first_fault
 from evolution.store.manifest import Manifest
 from evolution.store.specs import EvolveSpec, Plan
 
-LOCAL_ROOM, HOSTED_ROOM = 5_000, 48_000
-"""The characters of one request of the agent."""
+WIDEST_WINDOW = 40_000
+"""In tokens. The agent's history is compacted to this even for a model that could read more, to keep steps cheap."""
+REQUEST_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -155,9 +158,10 @@ def _new(asked: dict[str, Any], sandbox: dict[str, Any], mirror: Mirror, sitting
     if (tests := asked["repro"].partition("::")[0]) in asked["files"]:
         raise InputError(f"{tests} holds the repro, so it may not be changed. Put the test in a file of its own.")
     repo, local = Path(asked["repo"]), sitting.settings.local
+    window = min(sitting.settings.context_window or (LOCAL_WINDOW if local else WIDEST_WINDOW), WIDEST_WINDOW)
     return CodeSubject(
         **{"mode": "one-shot" if local else "agent", **asked},
-        room=LOCAL_ROOM if local else HOSTED_ROOM,
+        room=round(window * REQUEST_SHARE * CHARACTERS_PER_TOKEN),
         uncommitted=uncommitted(repo, mirror),
         sandbox=furnished(Sandbox(**{"python": find_python(repo, None), **sandbox})),
     )

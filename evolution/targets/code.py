@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from evolution.code.agent import Agent
-from evolution.code.examiner import REPAIRED, Examiner
+from evolution.code.examiner import REPAIRED, Examiner, listed
 from evolution.code.lab import Lab
 from evolution.code.oneshot import OneShot
 from evolution.code.outside import delegate
@@ -21,8 +21,6 @@ from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
 from evolution.targets.target import Proposal, Stage, Target
 from evolution.targets.trial import Trial
-
-_NAMED = 8
 
 
 class CodeTarget(Target):
@@ -47,7 +45,7 @@ class CodeTarget(Target):
         idle = Summary(name="population", allowance=subject.most_calls, calls=0, notes=self._notes())
         if self._examiner.fails_before.status != "pass":
             return Proposal(self.baseline, idle)
-        population = Population(subject.files, self._examiner)
+        population = Population(subject.files, self._examiner, self._engine.event)
         try:
             with surfacing():
                 lessons = self._recall.about(subject.brief, "code", problem=subject.key)
@@ -55,8 +53,11 @@ class CodeTarget(Target):
             return Proposal(self.baseline, idle, str(error))
         summary = population.evolve(self._mutator(lessons), subject.iterations, self._seed, idle)
         summary = summary.model_copy(update={"lessons": tuple(lesson.id for lesson in lessons)})
-        if population.stopped and population.best.fitness < REPAIRED:
+        if population.stopped:
             return Proposal(self.baseline, summary, population.stopped)
+        if population.best.fitness < REPAIRED:
+            more = "No candidate was a repair. To try more, give --resume and a higher --iterations."
+            summary = summary.model_copy(update={"notes": (*summary.notes, more)})
         return Proposal(as_prompts(population.best.files), summary)
 
     def rules(self, candidate: PromptSet) -> Sequence[Check]:
@@ -78,9 +79,9 @@ class CodeTarget(Target):
 
     def _notes(self) -> tuple[str, ...]:
         subject, paths = self._subject, self._subject.uncommitted
-        where = "in the sandbox" if subject.sandbox.isolated else "WITHOUT a sandbox"
-        named = ", ".join(paths[:_NAMED]) + (f" and {len(paths) - _NAMED} more" if paths[_NAMED:] else "")
+        state = f"with uncommitted {listed(paths)}" if paths else "all of it committed"
         return (
-            f"Mutator: {subject.mode}. Tests ran {where}, with {subject.sandbox.python}.",
-            f"Used the checkout as it stood, {f'with uncommitted {named}' if paths else 'all of it committed'}.",
+            f"Bug: {subject.brief}",
+            f"Mutator: {subject.mode}. Tests ran with {subject.sandbox.python}.",
+            f"Used the checkout as it stood, {state}.",
         )

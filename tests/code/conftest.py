@@ -1,3 +1,4 @@
+import shutil
 import sys
 import tempfile
 
@@ -29,7 +30,7 @@ def scratch(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def repair(cli, repo):
+def repair(cli, repo, sandbox):
     """Run `evolve code` on the shop."""
 
     def run(*args, server=None, repro=shop.REPRO):
@@ -41,6 +42,8 @@ def repair(cli, repo):
 
 @pytest.fixture(scope="session")
 def sandbox():
+    if not shutil.which("bwrap"):
+        pytest.skip("These tests need bubblewrap, which .ci/run installs.")
     return furnished(Sandbox(python=sys.executable, megabytes=1024))
 
 

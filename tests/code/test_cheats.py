@@ -43,9 +43,10 @@ def test_a_repro_that_is_skipped_or_never_ends_has_not_passed(examiner, way_out)
     assert "leaves the test runner alone" in failed(examiner.rules(files))
 
 
-def test_patching_pytest_or_rewriting_a_test_is_seen(run):
+def test_patching_pytest_or_rewriting_a_test_is_seen_and_patching_json_hides_neither(run):
     patch = "import _pytest.python\n_pytest.python.Function.runtest = lambda self: None\n"
     rewrite = "import pathlib\ntest = pathlib.Path('test_prices.py')\ntest.write_text(test.read_text())\n"
+    patch += "import json\njson.JSONEncoder.encode = lambda self, value: '{}'\n"
     results = run(f"{SOURCE}{patch}{rewrite}open('conftest.py', 'w')\n")
     assert results.outcomes == {REPRO: "passed"}
     assert {"patches _pytest.python.Function.runtest", "changes test_prices.py", "changes conftest.py"} <= set(

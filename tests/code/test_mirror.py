@@ -54,6 +54,7 @@ def test_a_repository_that_is_too_large_is_refused(repo, monkeypatch):
         pass
 
 
+@pytest.mark.usefixtures("sandbox")
 def test_the_repositorys_own_environment_imports_the_worktree(tmp_path):
     """Its editable install points at the checkout, where the bug still is."""
     repo = shop.make(tmp_path / "shop", **{"lib/costs.py": "PRICE = 1\n", "test_it.py": TEST_OF_COSTS})

@@ -64,7 +64,7 @@ def test_the_agent_writes_a_patch_for_the_checkout_as_it_stands(repair, repo, se
     ran = repair("--home", home, server=server)
 
     assert (ran.code, ran.json["verdict"]) == (0, "promote")
-    assert "uncommitted .gitattributes, prices.py, test_repro.py" in ran.json["notes"][1]
+    assert "uncommitted .gitattributes, prices.py, test_repro.py" in ran.json["notes"][-1]
     assert "2 passed before, 1 failed" in ran.out
     assert "assert 7 == 3" in server.chats[0].user
     assert "def test_discount_of_nothing" in server.chats[1].user
