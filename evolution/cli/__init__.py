@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from evolution.cli import code, evidence, evolving, memory, proving, registry, repository, review
+from evolution.cli import code, evidence, evolving, memory, proving, registry, repository, review, targets
 
 app = typer.Typer(
     help="Evolve the prompts of a proof search, and promote them only on evidence that anyone can replay.",
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (evolving, repository, code, proving, registry, evidence, review, memory):
+for group in (evolving, targets, repository, code, proving, registry, evidence, review, memory):
     app.add_typer(group.commands)
 
 

@@ -1,0 +1,1 @@
+"""Texts in Python source, which is parsed and never run."""

@@ -1,0 +1,1 @@
+"""The help-desk agent of an imaginary shop."""
