@@ -83,14 +83,3 @@ def restored(original: str, edited: str) -> str:
     for here, there, size in difflib.SequenceMatcher(None, lines(plain(original)), new).get_matching_blocks():
         result[there : there + size] = old[here : here + size]
     return _MARK * original.startswith(_MARK) + "".join(result)
-
-
-def patch(before: Files, after: Files) -> str:
-    """A unified diff for `git apply` or `patch -p1`."""
-    rows = (
-        row
-        for path, text in before.items()
-        # The tab marks the end of a name that has spaces.
-        for row in difflib.unified_diff(lines(text), lines(after[path]), f"a/{path}\t", f"b/{path}\t")
-    )
-    return "".join(row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n" for row in rows)

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from evolution.code import outside
+from evolution.code.functions import functions
 from evolution.code.mirror import Mirror, mirrored, uncommitted
 from evolution.code.population import as_files
 from evolution.code.sandbox import find_python, furnished
@@ -158,9 +159,12 @@ def _new(asked: dict[str, Any], sandbox: dict[str, Any], mirror: Mirror, sitting
     if (tests := asked["repro"].partition("::")[0]) in asked["files"]:
         raise InputError(f"{tests} holds the repro, so it may not be changed. Put the test in a file of its own.")
     repo, local = Path(asked["repo"]), sitting.settings.local
+    mode, name = asked.get("mode", "one-shot" if local else "agent"), asked["name"]
+    if mode == "one-shot" and not functions(asked["files"][name]):
+        raise InputError(f"{name} has no function for --engine one-shot to rewrite. Give --engine agent.")
     window = min(sitting.settings.context_window or (LOCAL_WINDOW if local else WIDEST_WINDOW), WIDEST_WINDOW)
     return CodeSubject(
-        **{"mode": "one-shot" if local else "agent", **asked},
+        **asked | {"mode": mode},
         room=round(window * REQUEST_SHARE * CHARACTERS_PER_TOKEN),
         uncommitted=uncommitted(repo, mirror),
         sandbox=furnished(Sandbox(**{"python": find_python(repo, None), **sandbox})),

@@ -10,7 +10,6 @@ from evolution.code.lab import Lab
 from evolution.code.oneshot import OneShot
 from evolution.code.outside import delegate
 from evolution.code.population import Mutator, Population, as_files, as_prompts
-from evolution.code.sources import patch
 from evolution.code.subject import CodeSubject
 from evolution.errors import OutOfBudget, surfacing
 from evolution.gate.guards import Check
@@ -19,6 +18,7 @@ from evolution.memory.recall import Recall
 from evolution.models.engine import Engine
 from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
+from evolution.repo.edit import Edit
 from evolution.targets.target import Proposal, Stage, Target
 from evolution.targets.trial import Trial
 
@@ -68,7 +68,8 @@ class CodeTarget(Target):
         yield Stage("running the tests again", lambda: self._examiner.passes_after(as_files(trial.candidate)))
 
     def patch(self, candidate: PromptSet) -> str:
-        return patch(self._subject.files, as_files(candidate))
+        before, after = self._subject.files, as_files(candidate)
+        return "".join(Edit(path, before[path].encode(), after[path].encode()).diff for path in before)
 
     def _mutator(self, lessons: Sequence[Lesson]) -> Mutator:
         if self._subject.mode == "command":

@@ -206,3 +206,8 @@ def test_bad_input_is_named_before_anything_runs(repair, repo, args, words):
     ran = repair("--dry-run", *args)
     assert ran.code == 2
     assert words in ran.err
+
+
+def test_one_shot_refuses_a_file_with_no_function(repair, repo):
+    (repo / "prices.py").write_text("PRICE = 1\n")
+    assert "no function" in repair("--dry-run").err
