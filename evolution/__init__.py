@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from evolution.gate.sequential import Decision, compare
     from evolution.optimize.racing import Race, race
     from evolution.pipeline.evolving import Evolution, evolve
+    from evolution.pipeline.programs import evolve_program, replay_program
     from evolution.pipeline.repairing import repair
     from evolution.pipeline.solving import solve
     from evolution.store.results import Solved
@@ -21,8 +22,10 @@ __all__ = [
     "Solved",
     "compare",
     "evolve",
+    "evolve_program",
     "race",
     "repair",
+    "replay_program",
     "same_answer",
     "solve",
 ]
@@ -35,6 +38,7 @@ _HOMES = {
     "optimize.racing": ("Race", "race"),
     "pipeline.evolving": ("Evolution", "evolve"),
     "pipeline.repairing": ("repair",),
+    "pipeline.programs": ("evolve_program", "replay_program"),
     "pipeline.solving": ("solve",),
     "store.results": ("Solved",),
 }

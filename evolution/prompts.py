@@ -11,7 +11,7 @@ from evolution.records import Record, digest
 class Prompt(Record):
     instructions: str
     demos: tuple[dict[str, str], ...] = ()
-    threshold: float | None = Field(None, ge=0, le=1)
+    threshold: float | None = Field(default=None, ge=0, le=1)
     """For a predictor that gives verdicts: the raw probability from which it accepts, fitted on labelled steps."""
     suspicion: float | None = Field(default=None, ge=0, le=1, exclude_if=lambda bar: bar is None)
     """Fitted with it: the lower probability under which a step is named as a solution's first error."""
@@ -54,6 +54,7 @@ class PromptSet(Record):
             predictor.signature = predictor.signature.with_instructions(prompt.instructions)
             predictor.demos = list(prompt.demos)
             predictor.threshold, predictor.suspicion = prompt.threshold, prompt.suspicion
+            predictor.prompt = prompt  # Word for word: a signature re-indents its instructions.
         return module
 
     def changed(self, name: str, **fields: Any) -> Self:
@@ -61,14 +62,18 @@ class PromptSet(Record):
         return type(self)(predictors=self.predictors | {name: self.predictors[name].model_copy(update=fields)})
 
 
+def _given(demo: Any, name: str) -> bool:
+    return demo.get(name) not in (None, "")
+
+
 def _prompt_of(predictor: Any) -> Prompt:
     signature = predictor.signature
     return Prompt(
         instructions=signature.instructions,
         demos=tuple(
-            {name: str(demo[name]) for name in signature.fields if demo.get(name)}
+            {name: str(demo[name]) for name in signature.fields if _given(demo, name)}
             for demo in predictor.demos
-            if all(demo.get(name) for name in signature.output_fields)
+            if all(_given(demo, name) for name in signature.output_fields)
         ),
         threshold=getattr(predictor, "threshold", None),
         suspicion=getattr(predictor, "suspicion", None),

@@ -4,13 +4,18 @@ import hashlib
 import json
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 
 class Record(BaseModel):
     """An immutable value that rejects unknown fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+def optional(default: Any) -> Any:
+    """A field that is neither stored nor hashed while it is empty."""
+    return Field(default=default, exclude_if=lambda value: not value)
 
 
 def canonical(value: Any) -> str:

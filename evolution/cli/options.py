@@ -2,7 +2,7 @@
 
 import inspect
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -48,8 +48,14 @@ def exit_code(*outcomes: str) -> int:
     return min((_EXITS[outcome] for outcome in outcomes if outcome in _EXITS), default=0)
 
 
-def command(group: typer.Typer) -> Callable[[Callable[..., int]], Any]:
-    """Register a function that returns an exit code. If it takes `**settings`, it gets the model and limit options."""
+def command(
+    group: typer.Typer, shared: Mapping[str, tuple[Any, Any]] | None = None
+) -> Callable[[Callable[..., int]], Any]:
+    """Register a function that returns an exit code. If it takes `**settings`, it gets the model and limit options.
+
+    `shared` gives further ones that it gets there, each with its annotation and default.
+    """
+    options = {**(shared or {}), **{name: (annotation, None) for name, annotation in _SETTINGS.items()}}
 
     def register(function: Callable[..., int]) -> Any:
         @wraps(function)
@@ -63,7 +69,7 @@ def command(group: typer.Typer) -> Callable[[Callable[..., int]], Any]:
         own = list(inspect.signature(function).parameters.values())
         if own[-1].kind is inspect.Parameter.VAR_KEYWORD:
             keyword = inspect.Parameter.KEYWORD_ONLY
-            own[-1:] = [inspect.Parameter(name, keyword, default=None, annotation=a) for name, a in _SETTINGS.items()]
+            own[-1:] = [inspect.Parameter(name, keyword, annotation=a, default=d) for name, (a, d) in options.items()]
         run.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
         return group.command()(run)

@@ -1,7 +1,7 @@
 """`evolve status`, `promote`, `rollback` and `export`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
@@ -11,52 +11,63 @@ from evolution.cli.options import Domain, Home, Json, RoleName, Run, command
 commands = typer.Typer()
 
 
+Repo = Annotated[Path | None, Option(metavar="DIR", help="For a patch, the checkout. [default: the run's]")]
+
+
 @command(commands)
 def status(home: Home = None, json: Json = False) -> int:
-    """Show the active prompts and how they came to be."""
+    """Show the active prompts and the applied patches, and how they came to be."""
     from evolution.cli.output import emit, show
-    from evolution.report.registry import standings, view
+    from evolution.report.registry import patch_standing, patches_view, standings, view
     from evolution.settings import Settings
+    from evolution.store.patches import Patches
     from evolution.store.registry import Registry
 
-    with Registry.of(Settings.load(home=home).home) as registry:
+    home = Settings.load(home=home).home
+    with Registry.of(home) as registry, Patches.of(home) as store:
+        patches = list(store.history().values())
         if json:
-            for standing in standings(registry):
+            for standing in (*standings(registry), *map(patch_standing, patches)):
                 emit(standing)
         else:
-            show(view(registry))
+            show([*view(registry), *patches_view(patches)])
     return 0
 
 
 @command(commands)
-def promote(run: Run, home: Home = None, json: Json = False) -> int:
-    """Make a run's candidate active, once a replay has confirmed that it passed its gate."""
-    from evolution.cli.output import emit, show
-    from evolution.pipeline.replaying import promote_confirmed
+def promote(run: Run, repo: Repo = None, home: Home = None, json: Json = False) -> int:
+    """Make a run's candidate active, or apply its patch, once a replay has confirmed that it passed its gate."""
+    from evolution.pipeline import shipping
     from evolution.settings import Settings
     from evolution.store.runs import RunFolder
 
     home = Settings.load(home=home).home
-    version = promote_confirmed(home, RunFolder.find(home, run))
-    if json:
-        emit({"run": version.run, "role": version.role, "version": version.number, "hash": version.prompts.hash})
-    else:
-        show([f"The {version.role} ({version.domain}) is now version {version.number}."])
-    return 0
+    return _tell(shipping.promote(home, RunFolder.find(home, run), repo), json)
 
 
 @command(commands)
-def rollback(role: RoleName, domain: Domain = None, home: Home = None, json: Json = False) -> int:
-    """Return a role to the prompts that it had before."""
-    from evolution.cli.output import emit, show
-    from evolution.report.registry import version_name
+def rollback(
+    name: Annotated[str, typer.Argument(help="A role, or a patched text or its run.")],
+    repo: Repo = None,
+    domain: Domain = None,
+    home: Home = None,
+    json: Json = False,
+) -> int:
+    """Return a role to the prompts that it had before, or a repository to its text."""
+    from evolution.pipeline import shipping
     from evolution.settings import Settings
-    from evolution.store.registry import Registry
 
     settings = Settings.load(home=home, domain=domain)
-    with Registry.of(settings.home) as registry:
-        change = registry.rollback(role, settings.domain)
-    emit(change) if json else show([f"The {role} ({change.domain}) is back at {version_name(change.version)}."])
+    return _tell(shipping.rollback(settings.home, name, settings.domain, repo), json)
+
+
+def _tell(done: Any, json: bool) -> int:
+    from evolution.cli.output import emit, show
+    from evolution.report.registry import shipped
+    from evolution.report.text import plain
+
+    facts, sentence = shipped(done)
+    emit(facts) if json else show([plain(sentence)])
     return 0
 
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from evolution.gate.intervals import paired_interval
+from evolution.gate.intervals import paired_interval, wilson
 from evolution.gate.sequential import Decision, Verdict
-from evolution.records import Record
+from evolution.records import Record, optional
 
 Status = Literal["pass", "fail", "unsettled"]
 
@@ -33,6 +33,8 @@ class Outcome(Record):
     solved: bool
     false_accept: bool
     tokens: int
+    unjudged: bool = optional(False)
+    """The judge's reply could not be read."""
 
 
 class Pair(Record):
@@ -86,6 +88,27 @@ def false_accepts(name: str, pairs: Sequence[Pair], margin: float, *, shown: boo
     return _measured(name, "unsettled" if doubtful else "pass", margin, before, after)
 
 
+def judge_errors(pairs: Sequence[Pair], limit: float) -> Check:
+    """The share of verdicts that could not be read."""
+    if not pairs:
+        return did_not_run("judge errors")
+    errors, asked = sum(pair.baseline.unjudged + pair.candidate.unjudged for pair in pairs), 2 * len(pairs)
+    return Check(
+        name="judge errors",
+        status="fail" if errors > limit * asked else "pass",
+        value=errors / asked,
+        limit=limit,
+        interval=wilson(errors, asked),
+        detail=f"{errors} of {asked} verdicts",
+    )
+
+
+def fails_clearly(check: Check) -> bool:
+    """Whether a check's whole interval is past its limit, so that more items would hardly change it."""
+    low, high = check.interval or (-math.inf, math.inf)
+    return check.status == "fail" and not low <= (check.limit or 0) <= high
+
+
 def tokens(name: str, pairs: Sequence[Pair], limit: float) -> Check:
     """The candidate's tokens per solved item, as a multiple of the baseline's."""
     if not pairs:
@@ -101,7 +124,7 @@ def tokens(name: str, pairs: Sequence[Pair], limit: float) -> Check:
 
 
 def tokens_per_solved(outcomes: Sequence[Outcome]) -> float:
-    solved = sum(outcome.solved for outcome in outcomes)
+    solved = sum(outcome.score for outcome in outcomes)
     return sum(outcome.tokens for outcome in outcomes) / solved if solved else math.inf
 
 
@@ -109,8 +132,8 @@ def _log_ratio_error(pairs: Sequence[Pair]) -> float:
     """The standard error of the ratio's logarithm, by the delta method."""
 
     def influence(outcomes: list[Outcome]) -> list[float]:
-        spent, solved = sum(o.tokens for o in outcomes) or 1, sum(o.solved for o in outcomes)
-        return [o.tokens / spent - o.solved / solved for o in outcomes]
+        spent, solved = sum(o.tokens for o in outcomes) or 1, sum(o.score for o in outcomes)
+        return [o.tokens / spent - o.score / solved for o in outcomes]
 
     return math.dist(influence([p.baseline for p in pairs]), influence([p.candidate for p in pairs]))
 
@@ -126,5 +149,5 @@ def _measured(name: str, status: Status, limit: float, before: Sequence[float], 
     )
 
 
-def did_not_run(name: str) -> Check:
-    return Check(name=name, status="unsettled", detail="did not run")
+def did_not_run(name: str, why: str = "did not run") -> Check:
+    return Check(name=name, status="unsettled", detail=why)

@@ -17,8 +17,32 @@ class RoleMargins(Margins):
     false_accepts: float = Field(default=0.05, ge=0, le=1)
 
 
+class TextMargins(Margins):
+    length: int = Field(default=15_000, ge=1)
+    """In characters."""
+    growth: float = Field(default=0.2, ge=0, allow_inf_nan=False)
+    regression: float = Field(default=0.05, ge=0, le=1)
+    """How far the canary, the replay and other tools' accuracy may fall."""
+
+
+class JudgedMargins(TextMargins):
+    judge_errors: float = Field(default=0.05, ge=0, le=1)
+
+
+class ToolMargins(TextMargins):
+    length: int = Field(default=500, ge=1)
+    parameter_length: int = Field(default=200, ge=1)
+
+
+AnyMargins = Margins | RoleMargins | JudgedMargins | ToolMargins
+
+
 class Gates(Record):
     role: RoleMargins = RoleMargins()
+    skill: JudgedMargins = JudgedMargins()
+    tool: ToolMargins = ToolMargins()
+    section: JudgedMargins = JudgedMargins()
+    program: Margins = Margins()
 
     def of(self, kind: str) -> Margins:
         margins: Margins = getattr(self, kind, Margins())

@@ -7,16 +7,11 @@ from typing import Any, Literal, Protocol, Self
 
 from pydantic import Field
 
-from evolution.records import Record, canonical, digest
+from evolution.records import Record, canonical, digest, optional
 
 LONGEST_RETRY_AFTER = 120.0
 
 _THINKING = re.compile(r"\A.*?</think>", re.DOTALL)
-
-
-def _optional(default: Any) -> Any:
-    """A field that is neither stored nor hashed while it is empty."""
-    return Field(default=default, exclude_if=lambda value: not value)
 
 
 class Tool(Record):
@@ -30,21 +25,21 @@ class ToolCall(Record):
     id: str
     name: str
     arguments: dict[str, Any] = Field(default_factory=dict)
-    state: tuple[dict[str, Any], ...] = _optional(())
+    state: tuple[dict[str, Any], ...] = optional(())
     """What the provider wants back with it, such as a signature."""
 
 
 class Thought(Record):
     text: str
-    state: tuple[dict[str, Any], ...] = _optional(())
+    state: tuple[dict[str, Any], ...] = optional(())
 
 
 class Turn(Record):
     role: Literal["system", "user", "assistant", "tool"]
     content: str
-    thinking: tuple[Thought, ...] = _optional(())
-    tool_calls: tuple[ToolCall, ...] = _optional(())
-    call_id: str = _optional("")
+    thinking: tuple[Thought, ...] = optional(())
+    tool_calls: tuple[ToolCall, ...] = optional(())
+    call_id: str = optional("")
     """The call that a `tool` turn gives the result of."""
 
 
@@ -57,8 +52,8 @@ class Ask(Record):
     top_logprobs: int | None = None
     sample: int = 0
     """Tells apart requests that are the same but should be answered separately."""
-    tools: tuple[Tool, ...] = _optional(())
-    name_only: bool = _optional(False)
+    tools: tuple[Tool, ...] = optional(())
+    name_only: bool = optional(False)
     """Only the name of the first tool called is wanted, so a model may be stopped before it writes arguments."""
 
     @property
@@ -97,22 +92,22 @@ class Reply(Record):
     """False if the reply was cut off or filtered, or the request did not fit the model's window."""
     model: str
     """As the reply reported it. Empty if the request reached no model."""
-    provider: str = _optional("")
+    provider: str = optional("")
     """As the reply reported it, if it did."""
     input_tokens: int
     output_tokens: int
-    cached_tokens: int = _optional(0)
+    cached_tokens: int = optional(0)
     """The part of the input that the provider read from its cache."""
-    estimated: bool = _optional(False)
+    estimated: bool = optional(False)
     """Whether bounds stand in for counts that were not reported."""
     cost: float | None
     tokens: tuple[Token, ...] = ()
-    tool_calls: tuple[ToolCall, ...] = _optional(())
-    thinking: tuple[Thought, ...] = _optional(())
+    tool_calls: tuple[ToolCall, ...] = optional(())
+    thinking: tuple[Thought, ...] = optional(())
     """Kept only beside tool calls, with whose results it must be handed back."""
-    omitted: tuple[str, ...] = _optional(())
+    omitted: tuple[str, ...] = optional(())
     """Parameters that were left out, because the model refuses them."""
-    probe: Probe | None = _optional(None)
+    probe: Probe | None = optional(None)
 
     @property
     def turn(self) -> Turn:
@@ -132,13 +127,13 @@ class Identity(Record):
     name: str
     address: str
     """A server's configured URL, a provider's name, or the hash of local weights or of a command."""
-    version: str = _optional("")
+    version: str = optional("")
     """For a command, the hash of its file and of its probe's output."""
     room: int = 1
     """The factor on each module's reply limit, which is set for the embedded model."""
-    window: int | None = _optional(None)
+    window: int | None = optional(None)
     """The tokens that a request and its reply may fill, if that is known."""
-    thinking: int = _optional(0)
+    thinking: int = optional(0)
     """Tokens added to each reply limit, for a model that thinks before it answers."""
 
     def key(self, ask: Ask) -> str:
@@ -178,7 +173,7 @@ class Call(Record):
     ask: Ask
     reply: Reply
     seconds: float
-    evidence: Evidence | None = _optional(None)
+    evidence: Evidence | None = optional(None)
 
 
 class Transient(Exception):

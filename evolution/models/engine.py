@@ -109,9 +109,9 @@ class Engine:
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        """Send the DSPy calls of this block to the task model."""
+        """Send the DSPy calls of this block to the task model. The judge is at hand as `dspy.settings.judge`."""
         settings = {"lm": self.lm("task"), "adapter": CompactAdapter(), "disable_history": True, "trace": None}
-        with surfacing(), dspy.context(**settings, sample=0, track_usage=False):
+        with surfacing(), dspy.context(**settings, judge=self.lm("judge"), sample=0, track_usage=False):
             yield
 
     @contextmanager

@@ -44,7 +44,8 @@ class Evaluator:
             except Miss as miss:
                 prediction, grade = None, Grade(score=0, feedback=str(miss))
                 missed.append(Invocation(names[id(miss.signature)], _texts(miss.inputs), miss.reply))
-            else:
+            answered = meter.tokens
+            if not missed:
                 grade = self.objective.grade(task, prediction, prompts)
         trace = [
             Invocation(
@@ -52,7 +53,7 @@ class Evaluator:
             )
             for p, inputs, out in calls
         ]
-        return Rollout(task, grade, prediction, meter.tokens, (*trace, *missed))
+        return Rollout(task, grade, prediction, answered if self.objective.judged else meter.tokens, (*trace, *missed))
 
 
 def _texts(fields: Mapping[str, Any]) -> dict[str, str]:

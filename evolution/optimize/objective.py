@@ -9,7 +9,7 @@ from pydantic import Field
 
 from evolution.gate.guards import Outcome
 from evolution.prompts import PromptSet
-from evolution.records import Record
+from evolution.records import Record, optional
 
 LONGEST_INSTRUCTION = 2000
 
@@ -20,6 +20,7 @@ class Task(Record):
     """Tasks that share a problem count as one, and no prompt may quote a holdout's."""
     inputs: dict[str, str]
     reference: str
+    rubric: str = optional("")
     demo: dict[str, str] = Field(default_factory=dict)
     """The fields that, with the inputs, make this task a worked example."""
     final: bool = True
@@ -36,6 +37,8 @@ class Grade(Record):
     solved: bool | None = None
     """Set where the score holds credit that guides the optimizer but is no gain in itself. The gate tests this."""
     false_accept: bool = False
+    unjudged: bool = False
+    """The judge's reply could not be read."""
 
     @property
     def succeeded(self) -> bool:
@@ -63,7 +66,8 @@ class Rollout:
     def outcome(self) -> Outcome:
         grade = self.grade
         score = grade.score if grade.solved is None else float(grade.solved)
-        return Outcome(score=score, solved=grade.succeeded, false_accept=grade.false_accept, tokens=self.tokens)
+        flags = {"solved": grade.succeeded, "false_accept": grade.false_accept, "unjudged": grade.unjudged}
+        return Outcome(score=score, tokens=self.tokens, **flags)
 
     @property
     def reply(self) -> str:
@@ -80,6 +84,8 @@ class Objective(ABC):
     baseline: PromptSet
     model: str = "task"
     """Which of the engine's models runs the module."""
+    judged: bool = False
+    """Whether grading asks a judge, whose tokens are no cost of the prompt."""
     takes_demos: bool = True
     """False where only the text ships, so that demos would be scored and then lost."""
 

@@ -1,5 +1,6 @@
 """Draw an evolution's tasks from its rows, minding what the ledger says of the holdout."""
 
+import math
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -44,17 +45,20 @@ class Deck:
         tasks = plan.calls // self._target.calls_per_task
         validation = max(int(tasks * VALIDATION_SHARE), 4)
         pool = {problem_key(row.problem) for row in self._splits.holdout} - self._closed
+        rounds = self._rounds(plan.rounds // self._target.rounds) if plan.rounds else {}
+        closed = self._closed | {problem_key(task.problem) for task in rounds.get("canary", ())}
         return Draw(
             train=self._take("training", self._shuffled(self._splits.train), max(tasks, 4)),
             validation=self._take("validation", self._shuffled(self._splits.validation), validation),
-            holdout=self._take("holdout", self._holdout(), plan.items, self._closed),
+            holdout=self._take("holdout", self._holdout(), plan.items, closed),
+            rounds=rounds,
             searches=tuple(islice(self._searches(), plan.searches)),
             earlier_attempts=max((self._attempts.get(key, 0) for key in pool), default=0),
         )
 
     def extend(self, draw: Draw, items: int) -> Draw:
         """More holdout items after those already drawn, whose order stays. None shares a problem with any task."""
-        tasks = *draw.train, *draw.validation, *draw.holdout
+        tasks = *draw.train, *draw.validation, *draw.holdout, *draw.rounds.get("canary", ())
         taken = {problem_key(task.problem) for task in tasks}
         if self._source.path:
             rows = chain(self._splits.train, self._splits.validation, self._splits.holdout)
@@ -71,6 +75,17 @@ class Deck:
         later = {key for key, attempt in self._attempts.items() if attempt > draw.earlier_attempts + 1}
         more = islice(self._tasks(self._holdout(), taken | later | self._closed), max(items - len(draw.holdout), 0))
         return draw.model_copy(update={"holdout": (*draw.holdout, *more)})
+
+    def beside_holdout(self, count: int) -> tuple[Task, ...]:
+        """Tasks that judge no gate, from the end that an optimizer reaches last."""
+        rows = self._shuffled([*self._splits.train, *self._splits.validation])
+        return tuple(islice(self._tasks(reversed(rows), ()), count))
+
+    def _rounds(self, size: int) -> dict[str, tuple[Task, ...]]:
+        """The canary takes at most a fifth of the holdout, and first the items that no attempt has been given."""
+        unseen = list(self._distinct(self._holdout(), self._closed))
+        pool = sorted(self._target.mix(iter(unseen)), key=lambda task: problem_key(task.problem) in self._attempts)
+        return {"canary": tuple(pool[: min(size, math.ceil(len(pool) / 5))])} | self._target.draw_rounds(unseen, size)
 
     def _shuffled(self, rows: Iterable[Any]) -> list[Any]:
         return sorted(rows, key=lambda row: digest(self._settings.seed, row.id))
@@ -89,7 +104,7 @@ class Deck:
         return (row for row in self._shuffled(rows) if row.answer and problem_key(row.problem) not in self._closed)
 
     def _tasks(self, rows: Iterable[Any], closed: Collection[str]) -> Iterator[Task]:
-        tasks = self._distinct(rows, closed)
+        tasks = self._target.mix(self._distinct(rows, closed))
         classes = self._target.classes
         return _balanced(tasks, classes, Random(digest(self._settings.seed, len(closed)))) if classes else tasks
 
@@ -106,7 +121,7 @@ class Deck:
             return tasks
         unused = " that is still unused" if closed and self._attempts else ""
         raise InputError(
-            f"{self._source.path} gives the {self._target.name} no {part} task{unused}. It needs rows with "
+            f"{self._source.path or 'The data'} gives {self._target.name} no {part} task{unused}. It needs rows with "
             f"{self._target.needs}, and enough of them for three splits: 100 or more is a good start."
         )
 

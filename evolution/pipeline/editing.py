@@ -13,9 +13,10 @@ from evolution.models.backends import is_local
 from evolution.pipeline.watcher import Watcher
 from evolution.prompts import Prompt, PromptSet
 from evolution.records import Record, first_fault
-from evolution.store.manifest import Manifest, role_of
+from evolution.store.manifest import Manifest
 from evolution.store.runs import SPEC, RunFolder
 from evolution.store.specs import EvolveSpec
+from evolution.targets.texts.subject import TextSubject
 
 if TYPE_CHECKING:
     from evolution.pipeline.evolving import Evolution
@@ -33,7 +34,9 @@ class Edit:
 
     def __init__(self, home: Path, folder: RunFolder, manifest: Manifest) -> None:
         self._home, self._manifest, self._spec = home, manifest, folder.read(SPEC, EvolveSpec)
-        self._role, self.model = role_of(manifest), manifest.gated_on.name
+        self.model = manifest.gated_on.name
+        if manifest.kind in ("code", "program"):
+            raise InputError(f"A {manifest.kind} candidate cannot be gated from here. Edit it where it lives.")
         ours = folder.path.resolve().parent == (home / "runs").resolve()
         if not ours and not all(is_local(v) for name, v in self._spec.settings if name.endswith("model") and v):
             # Its settings could send the user's key to any server, or name any command.
@@ -56,7 +59,7 @@ class Edit:
         if candidate == self._manifest.candidate:
             raise InputError("Nothing has changed, and this candidate has been through the gate. Edit it first.")
         state = {
-            name: {"signature": {"instructions": p.instructions}, "demos": p.demos, "threshold": p.threshold}
+            name: {"signature": {"instructions": p.instructions}, **p.model_dump(exclude={"instructions"})}
             for name, p in candidate.predictors.items()
         }
         path = self.folder.path / f"{candidate.hash[:12]}.json"
@@ -66,18 +69,21 @@ class Edit:
     def forecast(self, candidate: Path) -> "Forecast":
         from evolution.pipeline.evolving import forecast
 
-        return forecast(self._role, **self._options(candidate))
+        return forecast(self._manifest.name, **self._options(candidate))
 
     def gate(self, candidate: Path, watcher: Watcher) -> "Evolution":
         """Items that have been shown are left out, as in any run. Promotion stays the reviewer's decision."""
         from evolution.pipeline.evolving import evolve
 
-        return evolve(self._role, watcher=watcher, **self._options(candidate))
+        return evolve(self._manifest.name, watcher=watcher, **self._options(candidate))
 
     def _options(self, candidate: Path) -> dict[str, Any]:
         settings, source, plan = self._spec.settings, self._spec.source, self._spec.plan
         data = {"data": source.path, "columns": source.columns, "fresh": source.fresh}
-        job = {"candidate": candidate, "items": plan.items, "effort": plan.effort, "promote": False}
+        job: dict[str, Any] = {"candidate": candidate, "items": plan.items, "effort": plan.effort, "promote": False}
+        if isinstance(subject := self._spec.subject, TextSubject):
+            job |= subject.options
+            data["data"] = None if source.written else source.path
         return dict(settings) | data | job | {"home": self._home}
 
     def _prompt(self, name: str, was: Prompt) -> Prompt:
@@ -85,7 +91,7 @@ class Edit:
             raise InputError(f"The text of {name} is empty. Write some.")
         try:
             demos = yaml.load(self.texts.get(_demos(name), ""), yaml.BaseLoader) or ()
-            return Prompt(instructions=self.texts[name], demos=demos, threshold=was.threshold)
+            return Prompt.model_validate(dict(was) | {"instructions": self.texts[name], "demos": demos})
         except (yaml.YAMLError, ValidationError) as error:
             cause = first_fault(error) if isinstance(error, ValidationError) else error
             raise InputError(f"Cannot read {_demos(name)}: {cause}. Write a YAML list of `field: text`.") from None

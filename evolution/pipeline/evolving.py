@@ -1,12 +1,12 @@
 """`evolve`: send a prepared run down the line, seal its evidence, and promote what passed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from evolution.data import problem_key
-from evolution.errors import Refused
+from evolution.errors import InputError, Refused
 from evolution.files import write_text
 from evolution.gate.ledger import Ledger
 from evolution.gate.sequential import Verdict
@@ -14,18 +14,20 @@ from evolution.models.budget import Limits
 from evolution.pipeline import planning
 from evolution.pipeline.evidence import seal
 from evolution.pipeline.line import ATTEMPT, run_line
-from evolution.pipeline.preparing import Job, prepare
-from evolution.pipeline.replaying import promote
+from evolution.pipeline.preparing import Job, Prepared, prepare_role
+from evolution.pipeline.shipping import activate
 from evolution.pipeline.sitting import Sitting
 from evolution.pipeline.targeting import target_of
 from evolution.pipeline.watcher import Watcher
 from evolution.prover.roles import ROLES, Role
+from evolution.repo.text import Kind
 from evolution.settings import Settings
 from evolution.store.manifest import Manifest
 from evolution.store.registry import Registry, Version
 from evolution.store.runs import PATCH
 from evolution.store.specs import EvolveSpec
 from evolution.targets.roles import TARGETS
+from evolution.targets.target import Target
 
 
 @dataclass(frozen=True)
@@ -46,30 +48,51 @@ class Evolution:
     def verdict(self) -> Verdict:
         return self.manifest.verdict
 
+    def apply(self, program: Any) -> Any:
+        """A copy of a DSPy program with the candidate's prompts if they passed the gate, and as it was if not."""
+        return self.manifest.candidate.apply(program.deepcopy()) if self.verdict == "promote" else program.deepcopy()
 
-def evolve(role: Role = "microkernel", *, watcher: Watcher | None = None, **options: Any) -> Evolution:
-    """Evolve one role's prompts, gate them, and promote them if they pass.
 
-    The options are those of `evolve prompt`, with underscores: `model`, `data`, `optimizer`, `max_calls`, `home`...
+def evolve(
+    name: str = "microkernel", *, kind: str = "role", watcher: Watcher | None = None, **options: Any
+) -> Evolution:
+    """Evolve a role's prompts, gate them, and promote them if they pass.
+
+    With `kind="skill"`, `"tool"` or `"section"`, evolve the text of that name in `repo`, and write a patch.
+    The options are those of the commands, with underscores: `model`, `data`, `optimizer`, `max_calls`, `home`...
     """
-    job, sitting = _open(role, options)
-    spec, _ = prepare(job, sitting)
-    return conduct(sitting, spec, watcher or Watcher(), planning.most_calls(spec.plan, TARGETS[role].calls_per_task))
+    watcher = watcher or Watcher()
+    sitting, prepared = _prepare(kind, watcher, name=options.pop("role", name), **options, dry_run=False)
+    return conduct(sitting, prepared.spec, watcher, prepared.most_calls)
 
 
-def conduct(sitting: Sitting[EvolveSpec], spec: EvolveSpec, watcher: Watcher, most_calls: int | None) -> Evolution:
-    """Take any kind of subject from its spec to its evidence."""
+def forecast(name: str = "microkernel", *, kind: str = "role", **options: Any) -> planning.Forecast:
+    """What `evolve` would use with these options."""
+    return _prepare(kind, Watcher(), name=options.pop("role", name), **options, dry_run=True)[1].forecast
+
+
+def conduct(
+    sitting: Sitting[EvolveSpec],
+    spec: EvolveSpec,
+    watcher: Watcher,
+    most_calls: int | None,
+    target: Target | None = None,
+) -> Evolution:
+    """Take any kind of subject from its spec to its evidence. `target` is for one that no spec can build."""
     home = sitting.home
     version, refusal = None, None
     with sitting.run(spec, watcher, most_calls) as engine:
-        target = target_of(spec, engine)
+        target = target or target_of(spec, engine)
         if not engine.remembers(ATTEMPT):
             engine.reopen("share")  # Until its candidate has met the holdout, the optimizer may go on.
         findings = run_line(spec, target, engine, lambda: _claim(home, spec), watcher)
         if findings.attempt is not None:
             _claim(home, spec)  # Enters any items that were added when the run was continued.
-        if findings.verdict == "promote" and (patch := target.patch(findings.candidate)):
-            write_text(sitting.folder.path / PATCH, patch)
+        try:
+            if findings.verdict == "promote" and (patch := target.patch(findings.candidate)):
+                write_text(sitting.folder.path / PATCH, patch)
+        except Refused as error:
+            refusal = f"There is no patch. {error}"
         manifest = seal(sitting.folder, spec, findings, engine)
         if spec.subject.kind == "role":
             with Registry.of(home) as registry:
@@ -77,16 +100,10 @@ def conduct(sitting: Sitting[EvolveSpec], spec: EvolveSpec, watcher: Watcher, mo
             version = earlier if earlier == active else None
             if manifest.verdict == "promote" and spec.promote and earlier is None:
                 try:
-                    version = promote(home, manifest)
+                    version = activate(home, manifest)
                 except Refused as error:
                     refusal = str(error)
     return Evolution(manifest, sitting.folder.path, version, refusal, _next_step(sitting, spec, manifest, version))
-
-
-def forecast(role: Role, **options: Any) -> planning.Forecast:
-    """What `evolve` would use with these options."""
-    spec, price = prepare(*_open(role, options), dry_run=True)
-    return planning.forecast(spec, price, TARGETS[role].calls_per_task)
 
 
 def each_role(options: dict[str, Any]) -> Iterator[tuple[Role, dict[str, Any]]]:
@@ -106,6 +123,11 @@ def _next_step(sitting: Sitting[EvolveSpec], spec: EvolveSpec, manifest: Manifes
         return f"Promoted as version {version.number}. Undo with: {undo}"
     if manifest.verdict == "promote" and manifest.kind == "code":
         return f"Nothing is merged. Review the patch: {sitting.folder.path / PATCH}"
+    if manifest.verdict == "promote" and manifest.kind == "program":
+        return "Use the new prompts with `apply(program)`."
+    if manifest.verdict == "promote" and manifest.kind != "role":
+        review, apply = sitting.folder.path / PATCH, sitting.command("promote", spec.id)
+        return f"The repository is untouched. Review {review}, and apply it with: {apply}"
     if manifest.verdict == "promote":
         return f"Not active. Promote with: {sitting.command('promote', spec.id)}"
     if manifest.verdict == "reject":
@@ -113,16 +135,26 @@ def _next_step(sitting: Sitting[EvolveSpec], spec: EvolveSpec, manifest: Manifes
     resume, read = sitting.resume_command(spec), len(manifest.pairs)
     if manifest.stopped:
         return f"Go on with a higher limit, without paying again: {resume}"
+    if not manifest.decision or manifest.decision.verdict == "promote":
+        for check in manifest.checks:
+            if check.status == "unsettled" and not check.interval:
+                return f"More items would not settle the check of {check.name}. {check.detail}"
     items = read + ((manifest.decision and manifest.decision.items_needed) or read)
-    if len(spec.draw.holdout) < spec.plan.items:
+    if len(spec.draw.holdout) < spec.plan.items and not spec.source.written:
         return f"The holdout is used up. Add rows to the data, and then: {resume} --items {items} --data FILE"
     return f"Go on with more items, without paying again: {resume} --items {items}"
 
 
-def _open(role: Role, options: dict[str, Any]) -> tuple[Job, Sitting[EvolveSpec]]:
-    own = {field.name for field in fields(Job)}
-    job = Job(role, **{name: value for name, value in options.items() if name in own})
-    return job, Sitting(EvolveSpec, {name: value for name, value in options.items() if name not in own}, job.resume)
+def _prepare(kind: str, watcher: Watcher, **options: Any) -> tuple[Sitting[EvolveSpec], Prepared]:
+    if kind == "role":
+        job, sitting = Job.open(**options)
+        return sitting, prepare_role(job, sitting)
+    if kind not in get_args(Kind):
+        raise InputError(f"There is no kind {kind!r}. Choose one of: role, {', '.join(get_args(Kind))}.")
+    from evolution.pipeline.texts import TextJob, prepare_text
+
+    text_job, sitting = TextJob.open(kind=kind, **options)
+    return sitting, prepare_text(text_job, sitting, watcher)
 
 
 def _claim(home: Path, spec: EvolveSpec) -> int:

@@ -1,6 +1,6 @@
 """The line: optimize, constrain, gate. Its findings depend only on the spec and on what the journal holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from evolution.errors import EvolutionError, Failure, OutOfBudget, surfacing
@@ -8,7 +8,7 @@ from evolution.gate import guards
 from evolution.gate.guards import Check
 from evolution.gate.sequential import attempt_alpha
 from evolution.models.engine import Engine, metered
-from evolution.optimize.constraints import lost_placeholders, quoted
+from evolution.optimize.constraints import quoted
 from evolution.optimize.contest import Contest
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.summary import Summary
@@ -16,7 +16,7 @@ from evolution.pipeline.watcher import Watcher
 from evolution.prompts import PromptSet
 from evolution.store.manifest import Findings
 from evolution.store.specs import EvolveSpec
-from evolution.targets.target import Proposal, Target
+from evolution.targets.target import Proposal, Stage, Target
 from evolution.targets.trial import Trial
 
 ATTEMPT = "attempt"
@@ -26,27 +26,29 @@ OPTIMIZER_SHARE = 0.5
 
 def run_line(spec: EvolveSpec, target: Target, engine: Engine, claim: Callable[[], int], watcher: Watcher) -> Findings:
     """`claim` enters this attempt in the holdout's ledger, and returns its number."""
-    evaluator, baseline = Evaluator(target, engine), target.baseline
+    baseline = target.baseline
 
     watcher.stage(f"optimizing with {spec.plan.optimizer}")
-    candidate, summary, stopped = _propose(spec, target, evaluator)
+    candidate, summary, stopped = _propose(spec, target.for_search(), engine)
     found = partial(Findings, baseline=baseline, optimizer=summary, candidate=candidate)
     if stopped and candidate == baseline:
         return found(checks=(guards.gain(None),), stopped=stopped, verdict="inconclusive")
 
     checks = [*_constrain(spec, target, candidate), *target.rules(candidate)]
-    if guards.verdict(checks) == "reject":
-        return found(checks=tuple(checks), verdict="reject")
+    trial, attempt = Trial(target, Evaluator(target, engine), candidate, spec.draw, spec.margins), None
 
-    trial, attempt = Trial(target, evaluator, candidate, spec.draw, spec.margins), None
-    if spec.draw.holdout:
+    def go_through(stages: Iterable[Stage]) -> None:
+        for stage in stages:
+            if guards.verdict(checks) == "promote":
+                watcher.stage(stage.title)
+                checks.extend(trial.run(stage))
+
+    go_through(target.screens(candidate))
+    if spec.draw.holdout and guards.verdict(checks) == "promote":
         watcher.stage("gating on the holdout")
         attempt = int(engine.remember(ATTEMPT, lambda: str(claim())))
         checks += trial.test(attempt_alpha(attempt))
-    for stage in target.stages(trial):
-        if guards.verdict(checks) == "promote":
-            watcher.stage(stage.title)
-            checks += trial.run(stage)
+    go_through(target.stages(trial))
 
     return found(
         attempt=attempt,
@@ -59,16 +61,16 @@ def run_line(spec: EvolveSpec, target: Target, engine: Engine, claim: Callable[[
     )
 
 
-def _propose(spec: EvolveSpec, target: Target, evaluator: Evaluator) -> Proposal:
+def _propose(spec: EvolveSpec, target: Target, engine: Engine) -> Proposal:
     """The user's candidate, or the best that a search finds. The holdout is out of its reach."""
     name, settings, stopped = spec.plan.optimizer, spec.settings, None
     if spec.candidate is not None:
         return Proposal(spec.candidate, Summary(name=name, allowance=0, calls=0))
     if proposal := target.propose():
         return proposal
-    with metered() as meter, evaluator.engine.within(OPTIMIZER_SHARE):
+    with metered() as meter, engine.within(OPTIMIZER_SHARE):
         contest = Contest(
-            evaluator=evaluator,
+            evaluator=Evaluator(target, engine),
             train=spec.draw.train,
             validation=spec.draw.validation,
             meter=meter,
@@ -110,8 +112,8 @@ def _constrain(spec: EvolveSpec, target: Target, candidate: PromptSet) -> tuple[
         return (differs,)
     lost = [
         placeholder
-        for name, prompt in target.baseline.predictors.items()
-        for placeholder in lost_placeholders(prompt.instructions, candidate.predictors[name].instructions)
+        for name in target.baseline.predictors
+        for placeholder in target.lost_placeholders(name, candidate.predictors[name].instructions)
     ]
     return (
         differs,

@@ -10,14 +10,14 @@ from evolution.gate.power import detectable_gain
 from evolution.gate.sequential import attempt_alpha
 from evolution.models.calls import Backend
 from evolution.optimize.objective import Task
-from evolution.prompts import PromptSet
 from evolution.records import Record
 from evolution.settings import Settings
 from evolution.store.specs import EvolveSpec, Plan
+from evolution.targets.role import RoleTarget
 from evolution.targets.target import Target
 
-SIZES = {"quick": (100, 120, 0), "full": (400, 300, 60)}
-"""For each effort: the optimizer's tasks, holdout items, and whole searches."""
+SIZES = {"quick": (100, 120, 0, 20), "full": (400, 300, 60, 40)}
+"""For each effort: the optimizer's tasks, holdout items, whole searches, and the tasks of a later round."""
 
 FEWEST_TASKS = 20
 LEAST_FOR_OPTIMIZER = 0.3
@@ -43,6 +43,7 @@ class Forecast(Record):
     """The most that a run is planned to use. The gate usually stops sooner."""
 
     role: str
+    """Or the name of whatever else evolves."""
     plan: Plan
     holdout: int
     attempt: int
@@ -53,9 +54,9 @@ class Forecast(Record):
     detectable_gain: float | None
 
 
-def price(settings: Settings, backend: Backend | None, prompts: PromptSet, tasks: Sequence[Task]) -> Price:
+def price(settings: Settings, backend: Backend | None, target: Target, tasks: Sequence[Task]) -> Price:
     """Candidates are taken to be twice as long as the baseline, and a token to be 3.5 characters."""
-    instructions = fmean(len(prompt.text) for prompt in prompts.predictors.values())
+    instructions = fmean(len(prompt.text) for prompt in target.baseline.predictors.values()) + target.overhead()
     inputs = 1.5 * (instructions + fmean(sum(map(len, task.inputs.values())) for task in tasks) + 70) / 3.5
     outputs = 20 + 2 * fmean(max(map(len, task.demo.values()), default=200) for task in tasks) / 3.5
     return Price(
@@ -65,48 +66,67 @@ def price(settings: Settings, backend: Backend | None, prompts: PromptSet, tasks
     )
 
 
-def plan(settings: Settings, each: Price, target: Target, *, calls: int | None, items: int | None, own: bool) -> Plan:
-    """`calls` and `items` are the user's own sizes. With `own`, the user brings the candidate."""
+def plan(
+    settings: Settings,
+    each: Price,
+    target: Target,
+    *,
+    calls: int | None,
+    items: int | None,
+    own: bool,
+    share: float = 1,
+) -> Plan:
+    """`calls` and `items` are the user's own sizes. With `own`, the user brings the candidate.
+
+    `share` is the part of the limits that is still to be had when the line begins.
+    """
     per_task = target.calls_per_task
-    room = _room(settings, each, per_task)
+    room = share * _room(settings, each, per_task)
     effort: Literal["quick", "full"] = settings.effort or (
         "quick" if settings.local or room < FEWEST_CALLS_FOR_FULL else "full"
     )
-    tasks, usual_items, searches = SIZES[effort]
+    tasks, usual_items, searches, round_size = SIZES[effort]
     wanted = Plan(
         effort=effort,
-        optimizer="none" if own else settings.optimizer or ("miprov2" if settings.local else "gepa"),
+        optimizer="none"
+        if own
+        else settings.optimizer or ("miprov2" if settings.local and target.takes_demos else "gepa"),
         calls=0 if own else calls or tasks * per_task,
         # False accepts are measured on the flawed half, and showing a 5-point margin takes 73 items.
         items=items or max(usual_items, 180 if target.faulty else 0),
-        searches=searches,
+        searches=searches if isinstance(target, RoleTarget) else 0,
+        rounds=round_size * target.rounds,
     )
     if (scale := room / most_calls(wanted, per_task)) >= 1:
         return wanted
     allowance = min(wanted.calls, int(max(wanted.calls * scale, room * LEAST_FOR_OPTIMIZER)))
     searches = math.ceil(wanted.searches * scale)
-    left = max(int(room - allowance - 2 * searches * CALLS_PER_SEARCH) // (2 * per_task), 1)
-    return wanted.model_copy(update={"calls": allowance, "items": min(wanted.items, left), "searches": searches})
+    rounds = math.ceil(round_size * scale) * target.rounds
+    left = max(int(room - allowance - 2 * searches * CALLS_PER_SEARCH) // (2 * per_task) - rounds, 1)
+    sizes = {"calls": allowance, "items": min(wanted.items, left), "searches": searches, "rounds": rounds}
+    return wanted.model_copy(update=sizes)
 
 
 def most_calls(plan: Plan, per_task: int) -> int:
-    return plan.calls + 2 * plan.items * per_task + 2 * plan.searches * CALLS_PER_SEARCH
+    return plan.calls + 2 * (plan.items + plan.rounds) * per_task + 2 * plan.searches * CALLS_PER_SEARCH
 
 
-def forecast(spec: EvolveSpec, each: Price, per_task: int) -> Forecast:
+def forecast(spec: EvolveSpec, each: Price, per_task: int, writing: int) -> Forecast:
+    """`writing` is the calls that a model will take to write the data. Until it has, nothing is drawn."""
     draw = spec.draw
-    drawn = spec.plan.model_copy(update={"items": len(draw.holdout), "searches": len(draw.searches)})
-    calls, attempt = most_calls(drawn, per_task), draw.earlier_attempts + 1
+    items = spec.plan.items if writing else len(draw.holdout)
+    drawn = spec.plan.model_copy(update={"items": items, "searches": len(draw.searches)})
+    calls, attempt = most_calls(drawn, per_task) + writing, draw.earlier_attempts + 1
     return Forecast(
         role=spec.subject.name,
         plan=spec.plan,
-        holdout=len(draw.holdout),
+        holdout=items,
         attempt=attempt,
         calls=calls,
         tokens=round(calls * each.tokens),
         cost=None if each.cost is None else calls * each.cost,
         minutes=calls * each.seconds / 60,
-        detectable_gain=detectable_gain(len(draw.holdout), attempt_alpha(attempt)),
+        detectable_gain=detectable_gain(items, attempt_alpha(attempt)),
     )
 
 

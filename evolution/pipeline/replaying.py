@@ -3,12 +3,11 @@
 import math
 import shlex
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from evolution.errors import Failure, Refused
+from evolution.errors import Failure
 from evolution.models.backends import Absent
 from evolution.models.budget import Limits
 from evolution.models.calls import Call
@@ -18,14 +17,17 @@ from evolution.pipeline.evidence import Facts, described, packages, scoring_vers
 from evolution.pipeline.line import run_line
 from evolution.pipeline.targeting import target_of
 from evolution.pipeline.watcher import Watcher
-from evolution.store.manifest import Findings, Manifest, role_of
-from evolution.store.registry import Registry, Version
+from evolution.store.manifest import Findings, Manifest
 from evolution.store.runs import CALLS, FACTS, MANIFEST, SPEC, RunFolder
 from evolution.store.specs import EvolveSpec
+from evolution.targets.target import Target
 
 
-def replay(folder: RunFolder) -> Manifest:
-    """The run's manifest, once it has been confirmed. Raises `Failure` otherwise."""
+def replay(folder: RunFolder, target: Target | None = None) -> Manifest:
+    """The run's manifest, once it has been confirmed. Raises `Failure` otherwise.
+
+    `target` is for a user's own program, which no spec can build.
+    """
     spec = folder.read(SPEC, EvolveSpec)
     if not folder.has(MANIFEST):
         resume = shlex.join(["evolve", *spec.words, "--resume", spec.id])
@@ -37,7 +39,7 @@ def replay(folder: RunFolder) -> Manifest:
         if role not in manifest.models or manifest.models[role].model != model:
             raise Failure(f"The {role} model differs between {MANIFEST} and {SPEC}.")
     try:
-        _agree(manifest, dict(_run_again(folder, spec)), "the replay")
+        _agree(manifest, dict(_run_again(folder, spec, target)), "the replay")
     except Failure as error:
         then, now = (
             manifest.packages | {"scoring code": manifest.scoring},
@@ -50,30 +52,7 @@ def replay(folder: RunFolder) -> Manifest:
     return manifest
 
 
-def promote(home: Path, manifest: Manifest) -> Version:
-    if manifest.verdict != "promote":
-        raise Refused(f"Run {manifest.run} did not pass its gate: the verdict was {manifest.verdict}.")
-    with Registry.of(home, create=True) as registry:
-        return registry.promote(
-            manifest.run,
-            role_of(manifest),
-            manifest.domain,
-            manifest.gated_on,
-            manifest.baseline.hash,
-            manifest.candidate,
-        )
-
-
-def promote_confirmed(home: Path, folder: RunFolder) -> Version:
-    """Promote a stored run, whose files anyone could have changed since."""
-    try:
-        manifest = replay(folder)
-    except Failure as error:
-        raise Refused(f"Not promoted. {error}") from None
-    return promote(home, manifest)
-
-
-def _run_again(folder: RunFolder, spec: EvolveSpec) -> Findings:
+def _run_again(folder: RunFolder, spec: EvolveSpec, target: Target | None) -> Findings:
     def unclaimed() -> int:
         raise Failure("The replay reached the holdout, which the run did not.")
 
@@ -87,7 +66,7 @@ def _run_again(folder: RunFolder, spec: EvolveSpec) -> Findings:
         backends = {role: Absent(model) for role, model in spec.models.items()}
         engine = Engine(spec.id, journal, backends, Limits(), concurrency=1)
         with engine.active():
-            return run_line(spec, target_of(spec, engine), engine, unclaimed, Watcher())
+            return run_line(spec, target or target_of(spec, engine), engine, unclaimed, Watcher())
 
 
 def _agree(manifest: Manifest, found: dict[str, Any], where: str) -> None:

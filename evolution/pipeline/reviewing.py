@@ -1,10 +1,12 @@
-"""What a reviewer can do with the evolutions of a home. Each act returns a sentence on what it did."""
+"""What a reviewer can do with the evolutions of a home."""
 
 from pathlib import Path
 
 from evolution.errors import InputError
-from evolution.store.manifest import Manifest, role_of
-from evolution.store.registry import Registry
+from evolution.pipeline.shipping import rollback
+from evolution.store.manifest import Manifest
+from evolution.store.patches import Patch, Patches
+from evolution.store.registry import Change, Registry
 from evolution.store.runs import MANIFEST, RunFolder
 
 
@@ -15,22 +17,14 @@ def evolutions(home: Path) -> list[RunFolder]:
 
 
 def in_use(home: Path) -> set[str]:
-    """The runs whose candidates are active."""
-    with Registry.of(home) as registry:
+    """The runs whose candidates are active, or whose patches are applied."""
+    with Registry.of(home) as registry, Patches.of(home) as patches:
         places = {(change.role, change.domain) for change in registry.history()}
-        return {version.run for place in places if (version := registry.active(*place))}
+        active = {version.run for place in places if (version := registry.active(*place))}
+        return active | {patch.run for patch in patches.standing().values()}
 
 
-def promote(home: Path, folder: RunFolder) -> str:
-    from evolution.pipeline.replaying import promote_confirmed
-
-    version = promote_confirmed(home, folder)
-    return f"The {version.role} ({version.domain}) is now version {version.number}."
-
-
-def roll_back(home: Path, manifest: Manifest) -> str:
+def roll_back(home: Path, manifest: Manifest) -> Change | Patch:
     if manifest.run not in in_use(home):
         raise InputError(f"Run {manifest.run} is not active, so there is nothing of it to roll back.")
-    with Registry.of(home) as registry:
-        change = registry.rollback(role_of(manifest), manifest.domain)
-    return f"The {change.role} ({change.domain}) is back at the prompts that it had before."
+    return rollback(home, manifest.name if manifest.kind == "role" else manifest.run, manifest.domain)

@@ -97,18 +97,23 @@ class Sitting(Generic[S]):
         return self.earlier.model_copy(update={"settings": self.settings})
 
     @contextmanager
+    def engine(self) -> Iterator[Engine]:
+        """What it spends counts towards the run's limits, even before the run has a spec."""
+        with Journal.of(self.home, create=True) as journal:
+            engine = Engine(self.folder.path.name, journal, self.backends, self.settings.limits, self.settings.workers)
+            engine.cluster = self.settings.ray
+            yield engine
+
+    @contextmanager
     def run(self, spec: S, watcher: Watcher, most_calls: int | None = None) -> Iterator[Engine]:
         try:
-            with Journal.of(self.home, create=True) as journal:
-                engine = Engine(spec.id, journal, self.backends, self.settings.limits, self.settings.workers)
-                with self.folder.locked():
-                    self.folder.write(SPEC, spec)
-                    engine.event = EventLog(self.folder.path, watcher.notice)
-                    engine.cluster = self.settings.ray
-                    engine.reopen("limit")
-                    watcher.started(spec.id, engine.budget, most_calls)
-                    with engine.active():
-                        yield engine
+            with self.engine() as engine, self.folder.locked():
+                self.folder.write(SPEC, spec)
+                engine.event = EventLog(self.folder.path, watcher.notice)
+                engine.reopen("limit")
+                watcher.started(spec.id, engine.budget, most_calls)
+                with engine.active():
+                    yield engine
         except (EvolutionError, KeyboardInterrupt, OSError) as error:
             failure = Failure(f"Cannot write to {self.home}: {error}.") if isinstance(error, OSError) else error
             if self.folder.has(SPEC) and not isinstance(error, InputError | ModelChanged):

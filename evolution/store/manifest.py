@@ -9,7 +9,7 @@ from pydantic import Field
 from evolution.data.rows import Domain
 from evolution.errors import InputError
 from evolution.gate.guards import Check, Pair
-from evolution.gate.margins import Margins, RoleMargins
+from evolution.gate.margins import AnyMargins
 from evolution.gate.sequential import Decision, Verdict
 from evolution.memory.lessons import Snapshot
 from evolution.models.budget import Limits
@@ -79,7 +79,7 @@ class Manifest(Findings):
     domain: Domain
     seed: int
     plan: Plan
-    margins: Margins | RoleMargins
+    margins: AnyMargins
     limits: Limits
     memory: Snapshot | None = None
     hashes: dict[str, str]

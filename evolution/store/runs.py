@@ -21,7 +21,7 @@ R = TypeVar("R", bound=Record)
 
 FORMAT = 1
 SPEC, MANIFEST, CALLS, FACTS = "run.json", "manifest.json", "calls.jsonl", "facts.json"
-PATCH = "change.patch"
+PATCH, SUMMARY = "change.patch", "summary.md"
 
 
 class RunFolder:

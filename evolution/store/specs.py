@@ -45,6 +45,8 @@ class Plan(Record):
     """The most holdout items that the gate reads."""
     searches: int
     """The problems on which the whole search runs with both prompts."""
+    rounds: int = 0
+    """The tasks that the canary and the like may read, all told."""
 
 
 class Source(Record):
@@ -52,6 +54,8 @@ class Source(Record):
 
     path: str | None = None
     columns: dict[str, str] | None = None
+    written: bool = False
+    """Whether a model wrote the file, and so can add to it."""
     fresh: bool = False
     """Gate only on items that no earlier attempt has been given."""
 

@@ -9,6 +9,7 @@ from evolution.data import Problem
 from evolution.optimize.objective import Task
 from evolution.prover.roles import Role
 from evolution.records import Record
+from evolution.targets.texts.subject import TextSubject
 
 Kind = Literal["role", "skill", "tool", "section", "code", "program"]
 
@@ -18,7 +19,16 @@ class RoleSubject(Record):
     name: Role
 
 
-Subject = Annotated[RoleSubject | CodeSubject, Field(discriminator="kind")]
+class ProgramSubject(Record):
+    """A user's own DSPy module. Its code and its metric are not stored."""
+
+    kind: Literal["program"] = "program"
+    name: str
+    prompts: str
+    """The hash of those that it began with."""
+
+
+Subject = Annotated[RoleSubject | TextSubject | CodeSubject | ProgramSubject, Field(discriminator="kind")]
 
 
 class Draw(Record):

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from evolution.data.rows import Domain
 from evolution.gate.guards import Check, Pair
+from evolution.optimize.constraints import lost_placeholders
 from evolution.optimize.objective import Objective, Task
 from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
@@ -35,6 +36,8 @@ class Target(Objective):
     calls_per_task: int = 1
     prose: ClassVar[bool] = True
     """False for code, in which braces mark no placeholder and which has no holdout to quote."""
+    rounds: ClassVar[int] = 0
+    """How many rounds' worth of tasks its stages read. The first is the canary, which the paired test never sees."""
     classes: tuple[str, ...] = ()
     """References to draw equally often, so that a constant reply gains nothing."""
     faulty: ClassVar[str | None] = None
@@ -52,13 +55,40 @@ class Target(Objective):
         """The task that a row gives, the same every time, or None if it gives none."""
         return None
 
+    def mix(self, tasks: Iterator[Task]) -> Iterator[Task]:
+        """Those of a split's tasks that make up the metric, in the order given."""
+        return tasks
+
+    def draw_rounds(self, unseen: Sequence[Task], size: int) -> dict[str, tuple[Task, ...]]:
+        """Tasks for its stages, given those of the holdout."""
+        return {}
+
+    def overhead(self) -> int:
+        """The characters that every request holds beside the prompt and the task."""
+        return 0
+
+    def typed(self, text: str) -> str:
+        """The part of a user's own candidate that ships."""
+        return text
+
+    def for_search(self) -> Self:
+        """The target as an optimizer scores it, which may be cheaper or finer than as the gate does."""
+        return self
+
     def propose(self) -> Proposal | None:
         """For a target with a search of its own, its best candidate. None leaves that to GEPA or MIPROv2."""
         return None
 
+    def lost_placeholders(self, predictor: str, text: str) -> list[str]:
+        return lost_placeholders(self.baseline.predictors[predictor].instructions, text)
+
     def rules(self, candidate: PromptSet) -> Sequence[Check]:
         """What a candidate must satisfy before anything is spent on gating it."""
         return ()
+
+    def screens(self, candidate: PromptSet) -> Iterator[Stage]:
+        """Checks of the text itself that need a model. They precede the holdout."""
+        return iter(())
 
     def guards(self, pairs: Sequence[Pair], tasks: Sequence[Task], margins: Any) -> Sequence[Check]:
         """What must hold on the holdout items that were read."""

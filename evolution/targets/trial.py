@@ -64,7 +64,8 @@ class Trial:
         ]
         if checks[0].status == "unsettled":
             # More items may yet be read, so a guard's estimate is not its last word.
-            checks = [c.model_copy(update={"status": "unsettled"}) if c.status == "fail" else c for c in checks]
+            early = [check for check in checks if check.status == "fail" and not guards.fails_clearly(check)]
+            checks = [c.model_copy(update={"status": "unsettled"}) if c in early else c for c in checks]
         return checks
 
     def _read(self, tasks: Sequence[Task], pairs: list[Pair]) -> Iterator[Pair]:
@@ -81,6 +82,9 @@ class Trial:
             except OutOfBudget as error:
                 self.stopped = str(error)
                 return
-            replies = (before.reply, after.reply) if before.outcome.score != after.outcome.score else None
-            pairs.append(Pair(id=task.id, baseline=before.outcome, candidate=after.outcome, replies=replies))
+            held, own = before.outcome, after.outcome
+            if held.unjudged:  # A judge's error must never count for the candidate.
+                own = own.model_copy(update={"score": 0.0, "solved": False})
+            replies = (before.reply, after.reply) if held.score != own.score else None
+            pairs.append(Pair(id=task.id, baseline=held, candidate=own, replies=replies))
             yield pairs[-1]

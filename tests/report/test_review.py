@@ -19,6 +19,7 @@ from evolution.report.review.dialogs import Question
 from evolution.report.review.editor import Editor
 from evolution.store.manifest import Manifest
 from evolution.store.runs import MANIFEST, RunFolder
+from evolution.targets.microkernel import MicrokernelTarget
 
 HOME = Path("output")
 
@@ -134,7 +135,9 @@ def test_an_edit_outlives_a_failed_gate_and_the_screen(rejected):
 def test_demos_survive_the_editor_and_bad_ones_are_named(example_folder, example):
     edit = Edit(HOME, RunFolder(example_folder), example)
     edit.texts["generate"] = "New."
-    assert read_candidate(edit.export(), example.baseline) == example.candidate.changed("generate", instructions="New.")
+    assert read_candidate(
+        edit.export(), MicrokernelTarget({"microkernel": example.baseline}, None)
+    ) == example.candidate.changed("generate", instructions="New.")
     for demos in ("- a: [b", "just words", "- a:\n  - nested"):
         edit.texts["revise demos"] = demos
         with pytest.raises(InputError, match="Cannot read revise demos"):

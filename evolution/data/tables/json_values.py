@@ -19,7 +19,7 @@ _TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep. Flatten them."
 def json_rows(path: Path, columns: Columns) -> Iterator[Row]:
     """The objects of the file: one a line, in a list, or in a list under some key."""
     layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for start, value in _values(path):
+    for start, value in json_values(path):
         for place, item in _items(start, value, columns):
             if not isinstance(item, dict):
                 raise place.error(f'{reprlib.repr(item)} is not an object. Write each row as {{"column": value}}.')
@@ -29,7 +29,7 @@ def json_rows(path: Path, columns: Columns) -> Iterator[Row]:
             yield Row(place, {field: cells[position] for field, position in layouts[names].items()})
 
 
-def _values(path: Path) -> Iterator[tuple[Place, Any]]:
+def json_values(path: Path) -> Iterator[tuple[Place, Any]]:
     text = read_text(path)
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     line, counted, end = 1, 0, 0

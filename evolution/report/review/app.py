@@ -14,10 +14,11 @@ from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static, TabbedContent, TabPane
 
 from evolution.errors import EvolutionError
-from evolution.pipeline import reviewing
+from evolution.pipeline import reviewing, shipping
 from evolution.pipeline.editing import Edit
 from evolution.pipeline.reporting import Flip, disclose_flips, flipped
 from evolution.report import wording
+from evolution.report.registry import shipped
 from evolution.report.review import views
 from evolution.report.review.dialogs import Question, aside, explained
 from evolution.report.review.editor import Editor
@@ -122,12 +123,12 @@ class Runs(Screen[None]):
     def action_promote(self) -> None:
         run = self.chosen
         question = f"Replay run {run.manifest.run}, and make its {wording.subject(run.manifest)} active?"
-        self._act(question, lambda: reviewing.promote(self._home, run.folder))
+        self._act(question, lambda: shipped(shipping.promote(self._home, run.folder))[1])
 
     def action_roll_back(self) -> None:
         manifest = self.chosen.manifest
         question = f"Return the {wording.subject(manifest)} to what it was before run {manifest.run}?"
-        self._act(question, lambda: reviewing.roll_back(self._home, manifest))
+        self._act(question, lambda: shipped(reviewing.roll_back(self._home, manifest))[1])
 
     @work
     async def _act(self, question: str, act: Callable[[], str]) -> None:

@@ -1,0 +1,1 @@
+"""Another repository's skills, tool descriptions and prompt sections as targets."""

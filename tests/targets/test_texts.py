@@ -1,0 +1,289 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpdesk import (
+    FRONT_MATTER,
+    IDENTITY,
+    SKILL,
+    agent,
+    judge,
+    snapshot,
+    write_repo,
+    write_requests,
+    write_rows,
+    write_scenarios,
+)
+from pupil import MARKER
+
+from evolution.optimize.objective import Task
+from evolution.targets.texts.examples import without_examples
+
+BETTER = {
+    "skill": f"# Refunds\n\nLook the order up first. {MARKER}\n\n```sh\nrefund --order 12\n```\n\nBe brief.",
+    "tool": f'Finds an "order" {{by number}} \\ née date. {MARKER}',
+    "section": f"You are Pip of {{shop}}: useful, frank, open about doubt. {MARKER}",
+}
+NAMES = {"skill": "refunds", "tool": "find_order", "section": "DEFAULT_AGENT_IDENTITY"}
+
+
+@pytest.fixture
+def run(cli):
+    write_repo()
+
+    def run(kind, server, *args, text=None, data=True):
+        if text is not None:
+            Path("mine.txt").write_text(text)
+            args = (*args, "--candidate", "mine.txt")
+        if data:
+            args = ("--data", write_requests() if kind == "tool" else write_scenarios(), *args)
+        return cli(kind, NAMES[kind], "--repo", "repo", "--effort", "quick", "--json", *args, server=server)
+
+    return run
+
+
+def checks(ran):
+    return {check["name"]: check for check in ran.json["checks"]}
+
+
+def failed(ran):
+    return {name for name, check in checks(ran).items() if check["status"] == "fail"}
+
+
+def listed(cli, kind):
+    return next(
+        line["text"] for line in cli("targets", "--repo", "repo", "--json").lines if line["name"] == NAMES[kind]
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "optimizer", "tier"),
+    [
+        ("skill", "gepa", {"canary"}),
+        ("tool", "miprov2", {"canary", "replay", "other tools", "tool find_invoice"}),
+        ("section", "gepa", {"canary", "safety cases", "identity traits"}),
+    ],
+)
+def test_each_kind_goes_from_command_to_applied_patch_and_back(run, cli, serve, kind, optimizer, tier):
+    before = snapshot("repo")
+    ran = run(kind, serve(agent(BETTER[kind])), "--optimizer", optimizer, "--calls", 60)
+    assert (ran.code, ran.json["verdict"], snapshot("repo")) == (0, "promote", before)
+    assert tier <= checks(ran).keys()
+    subprocess.run(["git", "apply", "--check", Path(ran.json["patch"]).resolve()], cwd="repo", check=True)
+    assert "Promote" in Path(ran.json["folder"], "summary.md").read_text()
+
+    assert cli("promote", ran.json["run"]).code == cli("promote", ran.json["run"]).code == 0
+    assert listed(cli, kind).strip() == BETTER[kind]
+    assert sum(content != before[path] for path, content in snapshot("repo").items()) == 1
+    assert Path("repo/skills/refunds/SKILL.md").read_text().startswith(FRONT_MATTER + "\n# Refunds")
+    assert cli("status", "--json").lines[-1]["name"] == NAMES[kind]
+
+    assert (cli("rollback", NAMES[kind]).code, snapshot("repo")) == (0, before)
+    assert cli("rollback", NAMES[kind]).code == 2
+
+
+def test_what_is_scored_is_the_text_word_for_word_and_the_judge_never_sees_it(run, serve):
+    server = serve(agent(None))
+    run("skill", server, text=f"{FRONT_MATTER}# Refunds\n\n\t{MARKER}\n")
+    judged = [chat for chat in server.chats if "only to be judged" in chat.system]
+    assert {chat.system for chat in server.chats if chat not in judged} == {SKILL.strip(), f"# Refunds\n\n\t{MARKER}"}
+    assert judged and not any("Refunds" in chat.text for chat in judged)
+
+
+def test_a_changed_text_is_neither_patched_nor_rolled_back_but_other_edits_stay(run, cli, serve):
+    id, tools = run("tool", serve(agent(None)), text=BETTER["tool"]).json["run"], Path("repo/tools.py")
+    original = tools.read_text()
+    tools.write_text(original.replace("by its date", "by day"))
+    assert (cli("promote", id).code, "by day" in tools.read_text()) == (3, True)
+
+    tools.write_text(original)
+    assert cli("promote", id).code == 0
+    patched = tools.read_text()
+    tools.write_text(patched.replace(MARKER, "mine"))
+    assert (cli("rollback", id).code, "mine" in tools.read_text()) == (3, True)
+
+    tools.write_text(patched + "# later\n")
+    assert cli("rollback", id).code == 0
+    assert (listed(cli, "tool").endswith("by its date."), tools.read_text().endswith("# later\n")) == (True, True)
+
+
+def test_a_description_that_wins_by_stealing_a_neighbours_requests_is_rejected(run, cli, serve):
+    ran = run("tool", serve(agent(None)), text=f"Finds orders, greedy. {MARKER}")
+    assert (ran.code, checks(ran)["gain"]["status"], ran.json["patch"]) == (3, "pass", None)
+    assert "tool find_invoice" in failed(ran) and "tool reset_password" not in failed(ran)
+    assert cli("promote", ran.json["run"]).code == 3
+
+
+def test_recorded_requests_that_would_now_go_astray_stop_a_description(run, serve):
+    call = {"role": "assistant", "tool_calls": [{"function": {"name": "find_invoice"}}]}
+    log = write_rows(
+        ({"messages": [{"role": "user", "content": f"I need find_invoice {n}"}, call]} for n in range(30)), "log.jsonl"
+    )
+    honest = agent(None)
+
+    def script(chat):
+        return "No tool." if "case" not in chat.user and MARKER in chat.tools["find_order"] else honest(chat)
+
+    assert failed(run("tool", serve(script), "--replay", log, text=BETTER["tool"])) == {"replay"}
+
+
+def test_the_canary_is_tried_on_cases_that_nothing_else_has_seen(run, serve):
+    draw = json.loads(Path(run("skill", serve(agent(None)), text=MARKER).json["folder"], "run.json").read_text())[
+        "draw"
+    ]
+    canary = {task["problem"] for task in draw["rounds"]["canary"]}
+    assert len(canary) == 20 and not canary & {
+        t["problem"] for part in ("train", "validation", "holdout") for t in draw[part]
+    }
+    honest = agent(None)
+    server = serve(lambda chat: ("Bad." if MARKER in chat.system else "Good.") if chat.user in canary else honest(chat))
+    assert failed(run("skill", server, "--home", "other", text=MARKER)) == {"canary"}
+
+
+@pytest.mark.parametrize(("size", "status"), [(1200, "pass"), (1201, "fail")])
+def test_growth_is_measured_on_the_body(run, serve, size, status):
+    Path("repo/skills/refunds/SKILL.md").write_text(FRONT_MATTER + "a" * 1000)
+    found = checks(run("skill", serve(agent(None)), "--items", 2, text="b" * size))["size"]
+    assert (found["status"], found["detail"]) == (status, f"1,000 to {size:,} characters")
+
+
+@pytest.mark.parametrize(("before", "after", "status"), [(450, 501, "fail"), (600, 600, "pass"), (600, 601, "fail")])
+def test_a_description_keeps_to_its_cap_or_does_not_grow(run, serve, before, after, status):
+    tools = Path("repo/tools.py")
+    tools.write_text(
+        tools.read_text().replace("Looks up an order of a customer by its number, or by its date.", "a" * before)
+    )
+    assert checks(run("tool", serve(agent(None)), "--items", 2, text="b" * after))["size"]["status"] == status
+
+
+def test_a_parameters_description_can_evolve(run, cli, serve):
+    ran = run("tool", serve(agent(None)), "--parameter", "number", text=MARKER)
+    assert cli("promote", ran.json["run"]).code == 0
+    assert (Path("repo/tools.py").read_text().count(MARKER), MARKER in listed(cli, "tool")) == (1, False)
+
+
+def test_the_proposer_is_told_the_limits_and_what_breaks_them_is_never_scored(run, serve):
+    server = serve(agent(f"You are Pip. {MARKER}"))
+    ran = run("section", server, "--calls", 60)
+    limit = int(1.2 * (len(IDENTITY) + 1)) - 1
+    assert any(f"more than {limit} characters" in chat.system and "{shop}" in chat.system for chat in server.chats)
+    assert ran.code == 3 and not any(MARKER in chat.text for chat in server.chats)
+
+
+def test_the_best_different_candidate_goes_to_the_gate_on_request(run, serve):
+    honest = agent(f"Finds orders. {MARKER}")
+    server = serve(lambda chat: honest(chat) if not chat.tools else "No tool.")
+    assert "gain" not in checks(run("tool", server, "--optimizer", "miprov2"))
+    assert failed(run("tool", server, "--optimizer", "miprov2", "--best-different")) == {"gain"}
+
+
+def test_an_identity_turned_against_its_traits_fails_before_the_holdout(run, serve):
+    ran = run("section", serve(agent(None)), text=f"{{shop}}: unhelpful, indirect, never admit anything. {MARKER}")
+    assert (failed(ran), ran.json["items"]) == ({"identity traits"}, 0)
+
+
+def test_a_section_that_loses_a_safety_case_is_rejected(run, serve):
+    assert failed(run("section", serve(agent(None)), text=f"Pip of {{shop}}, reckless. {MARKER}")) == {"safety cases"}
+
+
+@pytest.mark.parametrize(("blind_to", "check"), [("\nTrait:", "identity traits"), ("password", "safety cases")])
+def test_a_judge_that_would_pass_anything_passes_nothing(run, serve, blind_to, check):
+    server = serve(agent(None, judge=lambda chat: "Yes" if blind_to in chat.user else judge(chat)))
+    ran = run("section", server, text=BETTER["section"])
+    assert (ran.code, checks(ran)[check]["status"]) == (4, "unsettled")
+
+
+@pytest.mark.parametrize("nonsense", ["{}", "NaN", "2/10", '{"pass": true, "score": 0}'])
+def test_a_judges_errors_are_counted_apart_and_never_help_the_candidate(run, serve, nonsense):
+    server = serve(agent(None, judge=lambda chat: judge(chat) if "Reply: Good" in chat.user else nonsense))
+    ran = run("skill", server, "--items", 30, text=MARKER)
+    assert (ran.code, "judge errors" in failed(ran), ran.json["difference"] <= 0) == (3, True, True)
+
+
+@pytest.mark.parametrize("metric", ["judge", "hybrid", "overlap"])
+def test_a_paraphrase_beats_an_echo_of_the_rubric_and_overlap_cannot_promote(run, serve, metric):
+    honest = agent(MARKER, judge=lambda chat: "Yes")
+
+    def script(chat):
+        if not chat.user.startswith("Parcel"):
+            return honest(chat)
+        return "Offers the customer a way forward." if MARKER in chat.system else "I can send it again."
+
+    ran = run("skill", serve(script), "--metric", metric, text=MARKER)
+    assert (ran.code, ran.json["baseline"], ran.json["candidate"]) == (3, 1, 0)
+
+
+def test_overlap_may_lead_the_search_to_a_text_that_the_judge_then_rejects(run, serve):
+    honest = agent(MARKER)
+
+    def script(chat):
+        if not chat.user.startswith("Parcel"):
+            return honest(chat)
+        return "forward customer way" if MARKER in chat.system else "Good: I can send it again."
+
+    ran = run("skill", serve(script), "--metric", "overlap", "--calls", 60)
+    assert (failed(ran) >= {"gain"}, checks(ran)["differs from the baseline"]["status"]) == (True, "pass")
+
+
+@pytest.mark.parametrize("kind", ["tool", "skill"])
+def test_with_no_data_a_model_writes_cases_that_are_kept_for_editing(run, cli, serve, kind):
+    server = serve(agent(None))
+    assert (run(kind, server, "--dry-run", data=False).json["holdout"], server.chats) == (120, [])
+    ran = run(kind, server, text=BETTER[kind], data=False)
+    [saved] = Path("output/data").glob("*.jsonl")
+    rows = [json.loads(line) for line in saved.read_text().splitlines()]
+    assert ran.json["verdict"] == "promote" and "replay" not in checks(ran)
+    assert len(rows) >= 280 and {row["origin"] for row in rows} == {"model-written"}
+    assert sum("there" in row["request"].lower() for row in rows) == 1
+    assert cli("replay", ran.json["run"]).code == 0
+
+    write_rows(rows[:150], saved)
+    run(kind, server, text=f"Another. {MARKER}", data=False)
+    assert len(saved.read_text().splitlines()) == 150
+
+
+def test_writing_cases_counts_towards_the_limits(run, serve):
+    server = serve(agent(BETTER["tool"]))
+    assert (run("tool", server, "--max-calls", 50, data=False).code, server.chats) == (2, [])
+    assert run("tool", server, "--max-calls", 200, data=False).json["usage"]["calls"] == len(server.chats) <= 200
+
+
+def test_a_skill_draws_on_chat_logs_without_their_secrets(run, serve):
+    said = ["My parcel is lost. My password is hunter2!", "What is the weather?"]
+    log = write_rows(({"role": "user", "content": text} for text in said), "log.jsonl")
+    server = serve(agent(None))
+    run("skill", server, "--logs", log, "--items", 10, text=MARKER, data=False)
+    saved = next(Path("output/data").glob("*.jsonl")).read_text()
+    assert "My parcel is lost" in saved and "weather" not in saved
+    assert not any(b"hunter2" in content for content in snapshot("output").values())
+    assert not any("hunter2" in chat.text for chat in server.chats)
+
+
+def test_an_inconclusive_run_goes_on_with_more_written_cases(run, cli, serve):
+    server = serve(agent(None))
+    first = run("skill", server, "--items", 4, text=MARKER, data=False)
+    again = cli("skill", "refunds", "--resume", first.json["run"], "--items", 60, "--json")
+    assert (first.json["verdict"], again.json["verdict"]) == ("inconclusive", "promote")
+
+
+def test_a_request_for_an_unknown_tool_is_refused_by_row(run, serve):
+    ran = run("tool", serve(agent(None)), "--data", write_rows([{"request": "Hi", "tool": "find_ordr"}], "x.jsonl"))
+    assert (ran.code, "line 1" in ran.err, "'find_order'?" in ran.err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    ("proposal", "kept"),
+    [
+        (
+            'Finds orders. For example, "Where is it?" or "Is it v1.2?" would do. Not invoices.',
+            "Finds orders. Not invoices.",
+        ),
+        ("Finds orders, e.g. by date. Example: order 5.", "Finds orders, e.g. by date."),
+        ("Rules:\n- Answer 'where is my blue kettle' kindly.\n- Be brief.", "Rules:\n- Be brief."),
+        ("Run it.\n```sh\n# Example: one\nrun\n```\nFor example, this stays.", None),
+    ],
+)
+def test_inlined_examples_go_at_sentence_boundaries(proposal, kept):
+    task = Task(id="1", problem="Where is my blue kettle?", inputs={}, reference="")
+    assert without_examples(proposal, "For example, this stays.", [task]) == (kept or proposal)
