@@ -19,7 +19,7 @@ from evolution.models.journal import Journal
 from evolution.models.throttle import Throttle
 from evolution.settings import Settings
 
-LATENCY, ADMITTED, CALLS = 0.25, 16, 960
+LATENCY, ADMITTED, CALLS = 1.0, 16, 480
 REPLY = {"model": "m", "choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": "4"}}]}
 
 

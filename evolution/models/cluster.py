@@ -2,10 +2,12 @@
 
 import logging
 import os
+import socket
 import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from evolution.errors import EvolutionError, Failure, InputError
 from evolution.models.calls import Ask, Backend, Identity, Reply, Transient
@@ -96,6 +98,10 @@ def join(address: str) -> Any:
     with _joining:
         if not ray.is_initialized():
             try:
+                if address != "auto":
+                    # Ray itself would try an address at which nothing listens for a quarter of an hour.
+                    server = urlsplit(address if "://" in address else f"//{address}")
+                    socket.create_connection((server.hostname, server.port or 0), timeout=10).close()
                 ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
             except (OSError, ValueError, RuntimeError) as error:
                 raise Failure(f"Cannot join a Ray cluster at {address} ({_cause(error)}). Check --ray.") from None

@@ -35,8 +35,9 @@ class HostedBackend:
         if not prefix or not bare:
             raise InputError(f"The model name {name!r} needs a provider, as in openai/NAME or local:PATH.gguf.")
         client: dict[str, Any] = {"model_type": "chat"} if api_base else {}
-        if api_base and prefix in ("openai", "anthropic") and not os.environ.get(f"{prefix.upper()}_API_KEY"):
-            client["api_key"] = "none"
+        if api_base and prefix in ("openai", "anthropic", "hosted_vllm", "ollama", "ollama_chat"):
+            # A server of one's own may want a key or none.
+            client["api_key"] = os.environ.get(f"{prefix.upper()}_API_KEY", "").strip() or "none"
         route = select_backend(dspy.LM(name, **client))
         self._provider = route.resolution.provider if route.resolution else prefix
         address = api_base or route.clients.get("base_url") or os.environ.get(f"{prefix.upper()}_API_BASE") or ""

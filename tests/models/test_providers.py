@@ -77,8 +77,9 @@ def test_a_refused_parameter_is_left_out_from_then_on(provider):
 
 def test_overload_is_retried_and_a_bad_key_is_named_but_not_shown(provider):
     replies = iter([Fault(529), "4", Fault(401, "bad key sk-test-12345")])
-    _, run = provider(lambda chat: next(replies))
+    server, run = provider(lambda chat: next(replies))
     assert run.ask("task", ASK).text == "4"
+    assert server.chats[0].key.endswith("sk-test-12345")
     with pytest.raises(Failure, match="_API_KEY") as failure:
         run.ask("task", ASK.model_copy(update={"sample": 1}))
     assert "sk-test" not in str(failure.value)
