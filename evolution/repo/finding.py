@@ -1,6 +1,8 @@
 """Finding a repository's texts."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -27,6 +29,19 @@ def find(repo: Path) -> list[Text]:
     return survey(repo).texts
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Syntax trees are millions of objects that all stay alive. Looking for garbage among them triples the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@uncollected()
 def survey(repo: Path) -> Survey:
     tree = Tree(repo)
     names = Names(tree)

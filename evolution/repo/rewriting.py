@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evolution.errors import InputError, Refused
 from evolution.repo.edit import Edit
-from evolution.repo.finding import found_in
+from evolution.repo.finding import found_in, uncollected
 from evolution.repo.found import Found
 from evolution.repo.python.names import Names
 from evolution.repo.templates import SURROGATE
@@ -13,6 +13,7 @@ from evolution.repo.text import MAIN_PART, Text
 from evolution.repo.tree import Tree, Unreadable
 
 
+@uncollected()
 def rewrite(repo: Path, text: Text, parts: Mapping[str, str]) -> Edit:
     """The edit that sets these parts and leaves the others. Nothing is written."""
     what = f"{text.kind} {text.name}"

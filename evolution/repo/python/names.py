@@ -1,6 +1,7 @@
 """What a name stands for, and where else in the repository it is used."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -99,12 +100,24 @@ class Names:
         return paths
 
     def _mentioning(self, variable: Variable) -> Iterator[Module]:
+        """Its own module, and those that could import it from there or from one another."""
         yield variable.module
-        name = variable.name.encode()
-        for path, data in self._sources.items():
-            if name in data and path != variable.module.path:
-                with suppress(Unreadable):
-                    yield self.module(path)
+        name, reached = variable.name.encode(), [variable.module.path]
+        word = re.compile(rb"%b\b(?<!\w%b)" % (name, name))
+        holders = [path for path, data in self._sources.items() if name in data and word.search(data)]
+        for provider in reached:
+            for path in holders:
+                if path not in reached and self._may_import(path, PurePosixPath(provider)):
+                    reached.append(path)
+                    with suppress(Unreadable):
+                        yield self.module(path)
+
+    def _may_import(self, importer: str, file: PurePosixPath) -> bool:
+        if file.stem != "__init__":
+            return file.stem.encode() in self._sources[importer]
+        return (
+            PurePosixPath(importer).is_relative_to(file.parent) or file.parent.name.encode() in self._sources[importer]
+        )
 
     def _origin(self, variable: Variable, hops: int = _MAX_IMPORTS) -> Variable | None:
         module, bindings = variable.module, variable.bindings

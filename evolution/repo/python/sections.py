@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from evolution.repo.found import Found, Locked, Slot, found
+from evolution.repo.found import BOM, Found, Locked, Slot, found
 from evolution.repo.python.modules import Module, Place
 from evolution.repo.python.names import Names, Variable
 from evolution.repo.python.strings import slot_at
@@ -18,14 +18,20 @@ _WORDS = (
 )
 _PROMPT_NAME = re.compile(rf"(?:^|_)(?:{_WORDS})s?(?:_|\d|$)|^_?system$", re.IGNORECASE)
 _ENDS_LIKE_ONE = re.compile(rf"(?:{_WORDS})s?(?:_(?:template|text|section|block|prefix|suffix|v?\d+))?$", re.IGNORECASE)
-_NOT_FOR_A_MODEL = re.compile(r"^__|_(re|regex|pattern|sql|url|path|file|dir|key|id|error|help)s?$", re.IGNORECASE)
-_SIGN = re.compile(rf"(?:{_WORDS.upper()})\w*(?::[^=\n]+)? *= |You are ".encode())
+_NOT_FOR_A_MODEL = re.compile(
+    r"^__|_(re|regex|pattern|sql|url|path|file|dir|key|id|error|help|label|marker)s?$", re.IGNORECASE
+)
+_ASSIGNMENT = re.compile(rb"[\r\n](?:(\w+)|[ \t]+([A-Z_\d]+))(?::[^=\n]+)? *=(?! *\d)(?=(.{0,60}))", re.DOTALL)
 _NOT_TEXT = re.compile(r"[A-Z].*|compile|frozenset|set|list|tuple|int|float|bool|object|defaultdict|getLogger|field")
 _LEAST_WORDS = 8
 
 
 def may_hold_sections(path: str, data: bytes) -> bool:
-    return "prompt" in path.lower() or bool(_SIGN.search(data))
+    assignments = _ASSIGNMENT.findall(b"\n" + data.removeprefix(BOM.encode()))
+    return "prompt" in path.lower() or any(
+        _PROMPT_NAME.search((name or indented).decode()) or b"You are " in value
+        for name, indented, value in assignments
+    )
 
 
 def sections(names: Names, module: Module) -> Iterator[Found]:

@@ -14,12 +14,18 @@ from evolution.repo.python.values import Entry, Literal, entries, is_dict
 from evolution.repo.text import SCHEMA_KEYS, Keys, parameters_of
 
 _HOME = re.compile(r"(schemas?|tools?|functions?|register\w*|tool_\w+)$", re.IGNORECASE)
-_KEYS = "|".join(SCHEMA_KEYS)
-_SIGN = re.compile(rf"""["'](?:{_KEYS})["']\s*:|(?:{_KEYS})=|(?:SCHEMAS?|TOOLS?)(?::[^=\n]+)? = [\[{{]""".encode())
+_SIGNS = [
+    re.compile(sign.encode())
+    for sign in (
+        *(rf"""{key}(?:["']\s*:|=)""" for key in SCHEMA_KEYS),
+        r"SCHEMAS?\b[^\n]*= [\[{]",
+        r"TOOLS?\b[^\n]*= [\[{]",
+    )
+]
 
 
 def may_hold_tools(data: bytes) -> bool:
-    return b"description" in data and bool(_SIGN.search(data))
+    return bool(re.search(rb"""description(?:["']\s*:| ?=)""", data)) and any(sign.search(data) for sign in _SIGNS)
 
 
 def tools(names: Names, module: Module) -> Iterator[Found]:

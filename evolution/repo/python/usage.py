@@ -23,16 +23,18 @@ def reassignment(names: Names, variable: Variable) -> str | None:
 
 def override(names: Names, place: Place, keys: Keys, seen: frozenset[Variable] = frozenset()) -> str | None:
     """Why the entry that `keys` lead to, in the dict or list at `place`, need not be what the source says."""
+    if not keys:
+        return None
     module, node = place
     parent = module.parents.get(node)
     if isinstance(parent, ast.keyword):
         parent = module.parents[parent]
     match parent:
-        case ast.Subscript(value, index) if value is node and keys and _may_be(index, keys[0]):
+        case ast.Subscript(value, index) if value is node and _may_be(index, keys[0]):
             if _is_target(parent):
                 return f"it is replaced at run time, at {place}"
             return override(names, place.at(parent), keys[1:], seen)
-        case ast.Attribute(attr="update") if keys and isinstance(call := module.parents[parent], ast.Call):
+        case ast.Attribute(attr="update") if isinstance(call := module.parents[parent], ast.Call):
             if keys[0] in _given(call):
                 return f"it is replaced at run time, at {place}"
         case ast.Call(keywords=keywords):
@@ -45,7 +47,7 @@ def override(names: Names, place: Place, keys: Keys, seen: frozenset[Variable] =
             return override(names, place.at(parent), (str(key.value), *keys), seen)
         case ast.List(items) | ast.Tuple(items):
             return override(names, place.at(parent), (items.index(node), *keys), seen)
-        case ast.For(ast.Name() as item, items) if items is node and keys and isinstance(keys[0], int):
+        case ast.For(ast.Name() as item, items) if items is node and isinstance(keys[0], int):
             module.mentions(item.id)
             return _override_of(names, [names.variable(place.at(item))], keys[1:], seen)
     return _override_of(names, [*names.assigned(place)], keys, seen)
