@@ -62,20 +62,21 @@ def survey(repo: Path) -> Survey:
     return Survey(texts, dict(sorted(tree.skipped.items())))
 
 
-def found_in(names: Names, path: str) -> list[Found]:
+def found_in(names: Names, path: str, sought: str | None = None) -> list[Found]:
+    """A file's texts, or only those with the name that is sought."""
     try:
-        return list(_search(names, path))
+        return [one for one in _search(names, path, sought) if sought in (None, one.text.name)]
     except RecursionError as error:
         raise Unreadable("it is nested too deeply") from error
 
 
-def _search(names: Names, path: str) -> Iterator[Found]:
+def _search(names: Names, path: str, sought: str | None) -> Iterator[Found]:
     if kind := kind_of(path):
         yield document(names.tree, path, kind)
     elif path.lower().endswith(".json"):
         yield from json_tools(names.tree, path)
     elif path.endswith(".py"):
         data = names.tree.read(path)
-        if len(data) < _ALWAYS_PARSED or may_hold_tools(data) or may_hold_sections(path, data):
-            yield from tools(names, names.module(path))
-            yield from sections(names, names.module(path))
+        if sought or len(data) < _ALWAYS_PARSED or may_hold_tools(data) or may_hold_sections(path, data):
+            yield from tools(names, names.module(path), sought)
+            yield from sections(names, names.module(path), sought)

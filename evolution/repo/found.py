@@ -28,6 +28,10 @@ class Slot:
     splice: Callable[[str], Splice]
     """Given the string's new value."""
 
+    @property
+    def text(self) -> str:
+        return self.template.text
+
 
 @dataclass(frozen=True)
 class Locked:
@@ -48,12 +52,12 @@ def found(
 ) -> Found:
     details |= {"kind": kind, "name": Template(name).text, "path": path, "line": line}
     if isinstance(main, Slot) and main.template.reason:
-        main = Locked(main.template.reason, main.template.text)
+        main = Locked(main.template.reason, main.text)
     if isinstance(main, Locked):
         return Found(Text(parts={}, text=main.text, reason=main.reason, **details))
     # An edit changes one file.
     beside = {part: slot for part, slot in others.items() if slot.path == main.path and not slot.template.reason}
     slots = {MAIN_PART[kind]: main, **beside}
-    parts = {part: slot.template.text for part, slot in slots.items()}
+    parts = {part: slot.text for part, slot in slots.items()}
     placeholders = dict.fromkeys(name for slot in slots.values() for name in slot.template.placeholders)
-    return Found(Text(parts=parts, text=main.template.text, placeholders=tuple(placeholders), **details), slots)
+    return Found(Text(parts=parts, text=main.text, placeholders=tuple(placeholders), **details), slots)

@@ -45,14 +45,13 @@ def json_tools(tree: Tree, path: str) -> Iterator[Found]:
 
 
 def _schemas(value: Any, listed: bool) -> Iterator[dict[str, Any]]:
-    """`listed` says that the value stands where tools do, so that it needs no parameters to be one."""
+    """`listed` says that the value stands where tools do, so that it may lack parameters or a description."""
     if isinstance(value, list):
         for item in value:
             yield from _schemas(item, listed)
     elif isinstance(value, dict):
-        schemas = [value[key] for key in SCHEMA_KEYS if isinstance(value.get(key), dict)]
-        signs = ["description" in value, listed, bool(schemas), any("properties" in schema for schema in schemas)]
-        if isinstance(value.get("name"), str) and sum(signs) > 1:
+        has_schema = any(isinstance(value.get(key), dict) for key in SCHEMA_KEYS)
+        if isinstance(value.get("name"), str) and sum(["description" in value, has_schema, listed]) > 1:
             yield value
         else:
             for key, item in value.items():

@@ -1,6 +1,7 @@
 """Giving a text new words, and proving that the file then reads as it should."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from evolution.errors import InputError, Refused
@@ -37,15 +38,25 @@ def rewrite(repo: Path, text: Text, parts: Mapping[str, str]) -> Edit:
         source = source[:start] + code + source[end:]
     edit = Edit(path, tree.read(path), source.encode())
 
+    # A new text can look like a template where the old one did not, so it is read as the old one was.
+    namesakes_after = _namesakes(Tree(repo, {path: edit.after}), text)
     wanted = [{**one.text.parts, **parts} if one is old else one.text.parts for one in namesakes]
-    if [one.text.parts for one in _namesakes(Tree(repo, {path: edit.after}), text)] != wanted:
+    if len(namesakes_after) != len(namesakes) or list(map(_read_like, namesakes, namesakes_after)) != wanted:
         raise Refused(f"The new text of the {what} would not read back from {path} as it was written.")
     return edit
 
 
+def _read_like(old: Found, new: Found) -> dict[str, str]:
+    return {
+        part: replace(new.slots[part].template, syntax=slot.template.syntax).text
+        for part, slot in old.slots.items()
+        if part in new.slots
+    }
+
+
 def _namesakes(tree: Tree, text: Text) -> list[Found]:
     try:
-        everything = found_in(Names(tree), text.path)
+        everything = found_in(Names(tree), text.path, text.name)
     except Unreadable as error:
         raise Refused(f"The {text.kind} {text.name} cannot be read from {text.path}: {error}.") from error
-    return [one for one in everything if (one.text.kind, one.text.name) == (text.kind, text.name)]
+    return [one for one in everything if one.text.kind == text.kind]

@@ -44,10 +44,10 @@ PLAIN = Syntax("", "(?!)")
 
 def guess(value: str) -> Syntax:
     """The syntax of a prompt that was not seen being filled in."""
-    if "{%" not in value and "${" not in value and FORMAT.fits(value):
-        return FORMAT
     if PERCENT.fits(value):
         return PERCENT
+    if "{%" not in value and "${" not in value and FORMAT.fits(value) and not Template(value, FORMAT).reason:
+        return FORMAT
     return TAGS if TAGS.token.search(value) else PLAIN
 
 

@@ -19,7 +19,8 @@ _FOREIGN_FOLDER = re.compile(
     r"|_?vendor(ed)?|third[_-]?party|build|dist|tests?|__tests__|testdata|.*\.(dist|egg)-info"
 )
 _FOREIGN_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py|\._.*")
-_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+# What marks a folder as an environment, or as this program's own run or home.
+_MARKS = ({"pyvenv.cfg"}, {"conda-meta"}, {"run.json", "manifest.json"}, {"runs", "journal.sqlite"})
 _Ignores = tuple[tuple[str, GitIgnoreSpec], ...]
 
 
@@ -84,7 +85,7 @@ class Tree:
             except OSError as error:
                 self.skipped[folder or "."] = f"it cannot be read ({error.strerror})"
                 continue
-            if folder and _ENVIRONMENT_MARKS & entries.keys():
+            if folder and any(marks <= entries.keys() for marks in _MARKS):
                 continue
             if ".gitignore" in entries:
                 ignores = (*self._ignores(folder), *ignores)

@@ -37,7 +37,7 @@ class Module:
     @cached_property
     def line_starts(self) -> list[int]:
         top = len(BOM) if self.source.startswith(BOM) else 0
-        return [top, *(end.end() for end in re.finditer(r"\r\n?|\n", self.source)), len(self.source)]
+        return [top, *map(re.Match.end, re.finditer(r"\r\n?|\n", self.source)), len(self.source)]
 
     def span(self, node: ast.expr) -> tuple[int, int]:
         return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno or 0, node.end_col_offset or 0)

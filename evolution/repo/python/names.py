@@ -15,6 +15,8 @@ from evolution.repo.tree import Tree, Unreadable
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, *_COMPREHENSIONS)
 _MAX_IMPORTS = 10
+_FROM = re.compile(rb"from ([\w.]+) +import")
+_IMPORT = re.compile(rb"import *(\([^)]*\)|(?:\\\r?\n|[^\n#])*)")
 
 
 class Variable(NamedTuple):
@@ -76,8 +78,13 @@ class Names:
             modules = self._mentioning(variable) if is_global else [variable.module]
             own = variable.bindings
             places = (place for module in modules for place in _references(module, variable.name))
-            self._uses[variable] = [p for p in places if p.node not in own and self.variable(p) == variable]
+            self._uses[variable] = [p for p in places if p.node not in own and self._may_mean(p, variable)]
         return self._uses[variable]
+
+    def _may_mean(self, place: Place, variable: Variable) -> bool:
+        if isinstance(variable.scope, ast.ClassDef) and isinstance(place.node, ast.Attribute):
+            return True
+        return self.variable(place) == variable
 
     @cached_property
     def _sources(self) -> dict[str, bytes]:
@@ -87,6 +94,14 @@ class Names:
                 with suppress(Unreadable):
                     sources[path] = self.tree.read(path)
         return sources
+
+    @cached_property
+    def _imports(self) -> dict[str, set[bytes]]:
+        """The words in each file's imports, found without parsing it."""
+        return {
+            path: set(re.findall(rb"[\w\x80-\xff]+|\*", b" ".join(_FROM.findall(data) + _IMPORT.findall(data))))
+            for path, data in self._sources.items()
+        }
 
     @cached_property
     def _importable(self) -> dict[tuple[str, ...], list[str]]:
@@ -102,22 +117,24 @@ class Names:
     def _mentioning(self, variable: Variable) -> Iterator[Module]:
         """Its own module, and those that could import it from there or from one another."""
         yield variable.module
-        name, reached = variable.name.encode(), [variable.module.path]
-        word = re.compile(rb"%b\b(?<!\w%b)" % (name, name))
-        holders = [path for path, data in self._sources.items() if name in data and word.search(data)]
-        for provider in reached:
-            for path in holders:
-                if path not in reached and self._may_import(path, PurePosixPath(provider)):
-                    reached.append(path)
+        providers, seen = [variable.module.path], {variable.module.path}
+        for provider in providers:
+            for path in self._importers(PurePosixPath(provider)):
+                if path not in seen and (variable.name.encode() in self._sources[path] or b"*" in self._imports[path]):
+                    seen.add(path)
                     with suppress(Unreadable):
-                        yield self.module(path)
+                        yield (module := self.module(path))
+                        if self._origin(Variable(module, module.tree, variable.name)) == variable:
+                            providers.append(path)
 
-    def _may_import(self, importer: str, file: PurePosixPath) -> bool:
-        if file.stem != "__init__":
-            return file.stem.encode() in self._sources[importer]
-        return (
-            PurePosixPath(importer).is_relative_to(file.parent) or file.parent.name.encode() in self._sources[importer]
-        )
+    def _importers(self, file: PurePosixPath) -> list[str]:
+        """The files that may import this one, going by the words in their imports."""
+        is_package = file.stem == "__init__"
+        word = ((self.tree.root / file).parent.name if is_package else file.stem).encode()
+        inside = "" if not file.parent.name else f"{file.parent}/"
+        return [
+            path for path, words in self._imports.items() if word in words or (is_package and path.startswith(inside))
+        ]
 
     def _origin(self, variable: Variable, hops: int = _MAX_IMPORTS) -> Variable | None:
         module, bindings = variable.module, variable.bindings

@@ -1,4 +1,4 @@
-"""Prompt sections in Python: module-level strings, and the entries of module-level dicts."""
+"""Prompt sections in Python: the strings of modules and classes, and the entries of their dicts."""
 
 import ast
 import re
@@ -21,7 +21,11 @@ _ENDS_LIKE_ONE = re.compile(rf"(?:{_WORDS})s?(?:_(?:template|text|section|block|
 _NOT_FOR_A_MODEL = re.compile(
     r"^__|_(re|regex|pattern|sql|url|path|file|dir|key|id|error|help|label|marker)s?$", re.IGNORECASE
 )
-_ASSIGNMENT = re.compile(rb"[\r\n](?:(\w+)|[ \t]+([A-Z_\d]+))(?::[^=\n]+)? *=(?! *\d)(?=(.{0,60}))", re.DOTALL)
+# A name at the margin, a class's string, or an indented constant; then the start of its value.
+_ASSIGNMENT = re.compile(
+    rb"""\n(?:(\w+)|(?: {4}|\t)(\w+)(?=[^=\n]*= *\(?\s*[fr]?["'])|[ \t]+([A-Z_\d]+))"""
+    rb"(?::[^=\n]+)? *=(?! *\d)(?=(?s:(.{0,60})))"
+)
 _NOT_TEXT = re.compile(r"[A-Z].*|compile|frozenset|set|list|tuple|int|float|bool|object|defaultdict|getLogger|field")
 _LEAST_WORDS = 8
 
@@ -29,36 +33,45 @@ _LEAST_WORDS = 8
 def may_hold_sections(path: str, data: bytes) -> bool:
     assignments = _ASSIGNMENT.findall(b"\n" + data.removeprefix(BOM.encode()))
     return "prompt" in path.lower() or any(
-        _PROMPT_NAME.search((name or indented).decode()) or b"You are " in value
-        for name, indented, value in assignments
+        _PROMPT_NAME.search(b"".join(name).decode()) or b"You are " in value for *name, value in assignments
     )
 
 
-def sections(names: Names, module: Module) -> Iterator[Found]:
+def sections(names: Names, module: Module, sought: str | None) -> Iterator[Found]:
+    """One that is sought by name is given even if it no longer looks like a prompt."""
     seen = set()
-    for name, place in _assignments(module):
-        if name in seen or _NOT_FOR_A_MODEL.search(name):
+    for variable, place in _assignments(module, module.tree):
+        name = f"{variable.scope.name}.{variable.name}" if isinstance(variable.scope, ast.ClassDef) else variable.name
+        if variable in seen or not (sought.partition(":")[0] == name if sought else _is_candidate(variable, place)):
             continue
-        named_so = bool(_PROMPT_NAME.search(name))
-        if not (named_so or "prompt" in module.path.lower() or _addresses_a_model(place.node)):
-            continue
-        variable = Variable(module, module.tree, name)
-        module.mentions(name)
-        for section, value, slot in _texts(names, variable, place):
-            text = slot.text if isinstance(slot, Locked) else slot.template.text
-            words = len(re.sub(r"\{.*?\}", "", text).split())
-            if isinstance(slot, Locked) and words < _LEAST_WORDS:
-                wanted = bool(_ENDS_LIKE_ONE.search(name)) and _may_be_text(value.node)
-            else:
-                wanted = words >= (2 if named_so else _LEAST_WORDS) or (
-                    named_so and not text.isascii() and len(text) > 7
-                )
-            if wanted:
-                seen.add(name)
-                yield found("section", section, module.path, value.node.lineno, slot)
+        module.mentions(variable.name)
+        for keys, value, slot in _texts(names, variable, place):
+            if sought or _is_prompt(variable, slot):
+                seen.add(variable)
+                yield found("section", ":".join((name, *keys)), module.path, value.node.lineno, slot)
 
 
-def _texts(names: Names, variable: Variable, place: Place) -> Iterator[tuple[str, Place, Slot | Locked]]:
+def _is_candidate(variable: Variable, value: Place) -> bool:
+    if _NOT_FOR_A_MODEL.search(variable.name):
+        return False
+    return (
+        bool(_PROMPT_NAME.search(variable.name))
+        or "prompt" in value.module.path.lower()
+        or _addresses_a_model(value.node)
+    )
+
+
+def _is_prompt(variable: Variable, slot: Slot | Locked) -> bool:
+    words = len(re.sub(r"\{.*?\}", "", slot.text).split())
+    if words >= _LEAST_WORDS:
+        return True
+    if isinstance(slot, Locked):
+        return bool(_ENDS_LIKE_ONE.search(variable.name)) and variable.scope is variable.module.tree
+    # Some scripts put no spaces between words.
+    return bool(_PROMPT_NAME.search(variable.name)) and (words > 1 or (len(slot.text) > 7 and not slot.text.isascii()))
+
+
+def _texts(names: Names, variable: Variable, place: Place) -> Iterator[tuple[tuple[str, ...], Place, Slot | Locked]]:
     """The variable's own text, or those of its entries."""
     pending: list[tuple[tuple[str, ...], Entry]] = [((), Entry(place))]
     while pending:
@@ -68,17 +81,19 @@ def _texts(names: Names, variable: Variable, place: Place) -> Iterator[tuple[str
         elif _may_be_text(entry.place.node) and not entry.shared:
             slot = slot_at(names, entry.place, syntax_of(names, place), guess)
             if isinstance(slot, Slot) and (reason := reassignment(names, variable) or override(names, place, keys)):
-                slot = Locked(reason, slot.template.text)
-            yield ":".join((variable.name, *keys)), entry.place, slot
+                slot = Locked(reason, slot.text)
+            yield keys, entry.place, slot
 
 
-def _assignments(module: Module) -> Iterator[tuple[str, Place]]:
-    """Those of the module itself, under `if`, `try` and `with` too."""
-    pending: list[ast.AST] = [*reversed(module.tree.body)]
+def _assignments(module: Module, scope: ast.Module | ast.ClassDef) -> Iterator[tuple[Variable, Place]]:
+    """Those of a module and its classes, under `if`, `try` and `with` too."""
+    pending: list[ast.AST] = [*reversed(scope.body)]
     while pending:
         match pending.pop():
             case ast.Assign([ast.Name(name), *_], value) | ast.AnnAssign(ast.Name(name), value=ast.expr() as value):
-                yield name, Place(module, value)
+                yield Variable(module, scope, name), Place(module, value)
+            case ast.ClassDef() as inner:
+                yield from _assignments(module, inner)
             case ast.If() | ast.Try() | ast.ExceptHandler() | ast.With() as block:
                 pending += reversed(list(ast.iter_child_nodes(block)))
 

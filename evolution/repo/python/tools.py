@@ -14,48 +14,54 @@ from evolution.repo.python.values import Entry, Literal, entries, is_dict
 from evolution.repo.text import SCHEMA_KEYS, Keys, parameters_of
 
 _HOME = re.compile(r"(schemas?|tools?|functions?|register\w*|tool_\w+)$", re.IGNORECASE)
+_MAKER = re.compile(r"[Tt]ool$|^from_function$")
 _SIGNS = [
-    re.compile(sign.encode())
-    for sign in (
-        *(rf"""{key}(?:["']\s*:|=)""" for key in SCHEMA_KEYS),
-        r"SCHEMAS?\b[^\n]*= [\[{]",
-        r"TOOLS?\b[^\n]*= [\[{]",
-    )
+    *(rf"""{key}(?:["']\s*:|=)""" for key in SCHEMA_KEYS),
+    *(rf"{word}S?\b[^\n]*= [\[{{]" for word in ("SCHEMA", "TOOL")),
+    r"ool\(\s*(?:name|description)=",
+    r"from_function\(",
 ]
 
 
 def may_hold_tools(data: bytes) -> bool:
-    return bool(re.search(rb"""description(?:["']\s*:| ?=)""", data)) and any(sign.search(data) for sign in _SIGNS)
+    return bool(re.search(rb"""description(?:["']\s*:| ?=)""", data)) and any(
+        re.search(sign.encode(), data) for sign in _SIGNS
+    )
 
 
-def tools(names: Names, module: Module) -> Iterator[Found]:
+def tools(names: Names, module: Module, sought: str | None) -> Iterator[Found]:
     for node in list(module.around("description")):
-        if isinstance(node, ast.Dict | ast.Call) and (tool := _tool(names, Place(module, node))):
+        if isinstance(node, ast.Dict | ast.Call) and (tool := _tool(names, Place(module, node), sought)):
             yield tool
 
 
-def _tool(names: Names, place: Place) -> Found | None:
+def _tool(names: Names, place: Place, sought: str | None) -> Found | None:
     keys = _written_keys(place.node)
-    home = _home(place)
-    if "description" not in keys or not (keys & {*SCHEMA_KEYS} or (is_dict(place.node) and _HOME.search(home))):
+    if "description" not in keys or not (keys & {*SCHEMA_KEYS} or _is_tool_without_schema(place, keys)):
         return None
     items = entries(names, Entry(place))
     key = next((key for key in SCHEMA_KEYS if key in items), None)
+    naming = items["name"].place if "name" in items else _name_beside(names, place) if key else None
+    name = constant(names, naming) if naming else None
+    if not naming or sought not in (None, name):
+        return None
     literal = Literal(names)
     schema = literal.value(items[key]) if key else None
     schema = schema if isinstance(schema, dict) else None
-    if not key and not keys <= {"name", "description", "type", "strict"}:
-        return None
-    if not (naming := items["name"].place if "name" in items else key and _name_beside(names, place)):
-        return None
-    name = constant(names, naming)
     main = _part(names, place, items["description"], ("description",))
     if name is None:
         if not schema:
             return None  # It passes on a tool that is defined elsewhere.
-        name, main = excerpt(naming.node), Locked("its name is computed", _known(main))
+        name, main = excerpt(naming.node), Locked("its name is computed", main.text)
     others = _parameters(names, place, key, schema, literal) if key and schema else {}
     return found("tool", name, place.module.path, place.node.lineno, main, others, parameters=schema)
+
+
+def _is_tool_without_schema(place: Place, keys: set[object]) -> bool:
+    if is_dict(place.node):
+        return keys <= {"name", "description", "type", "strict"} and bool(_HOME.search(_home(place)))
+    # With `schema=`, the model is shown that schema's description and not the call's.
+    return isinstance(place.node, ast.Call) and bool(_MAKER.search(called(place.node.func))) and "schema" not in keys
 
 
 def _parameters(names: Names, tool: Place, key: str, schema: dict[str, Any], literal: Literal) -> dict[str, Slot]:
@@ -64,7 +70,7 @@ def _parameters(names: Names, tool: Place, key: str, schema: dict[str, Any], lit
     for part, keys, parameter in parameters_of(schema):
         if entry := literal.places.get((*keys, "description")):
             slot = _part(names, tool, entry, (key, *keys, "description"))
-            parameter["description"] = _known(slot)
+            parameter["description"] = slot.text
             if isinstance(slot, Slot):
                 slots[part] = slot
     return slots
@@ -73,11 +79,7 @@ def _parameters(names: Names, tool: Place, key: str, schema: dict[str, Any], lit
 def _part(names: Names, tool: Place, entry: Entry, keys: Keys) -> Slot | Locked:
     slot = slot_at(names, entry.place)
     reason = override(names, tool, keys) or (entry.shared and "it stands in a dict that is used elsewhere too")
-    return Locked(reason, _known(slot)) if reason else slot
-
-
-def _known(slot: Slot | Locked) -> str:
-    return slot.text if isinstance(slot, Locked) else slot.template.text
+    return Locked(reason, slot.text) if reason else slot
 
 
 def _written_keys(node: ast.expr) -> set[object]:
