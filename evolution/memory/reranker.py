@@ -22,6 +22,7 @@ _PREVIEW = 200
 _SIGNATURE = dspy.Signature("situation, lessons, question -> ranking")
 # A small model answers whatever stands last, and would otherwise solve the last problem that it was shown.
 _QUESTION = "Which three lessons are most like the situation? Reply with three numbers only."
+_ITEM = re.compile(r"^(?:\d+[.)]|[-*]) +(?:lesson )?(\d+)\W*$", re.IGNORECASE | re.MULTILINE)
 _LIST = re.compile(r"\A[\s\[(*]*\d+(?:\s+\d+)*[\s\])*.]*\Z|\d+(?:\s*(?:,\s*and|,|and|>)\s*\d+)+")
 
 
@@ -66,7 +67,7 @@ def rank_inputs(situation: str, lessons: Sequence[Lesson]) -> dict[str, str]:
 
 def reordered(lessons: Sequence[Lesson], ranking: str) -> list[Lesson]:
     """Those that a reply lists, then the rest as they were. A number in its prose names no lesson."""
-    listed = found[0] if (found := _LIST.search(ranking)) else ""
+    listed = " ".join(_ITEM.findall(ranking)) or (found[0] if (found := _LIST.search(ranking)) else "")
     numbered = {str(number): lesson for number, lesson in enumerate(lessons, 1)}
     named = [numbered[number] for number in re.findall(r"\d+", listed) if number in numbered]
     return list(dict.fromkeys([*named, *lessons]))

@@ -149,7 +149,13 @@ def test_the_reranker_orders_lessons_and_a_replay_needs_neither_store_nor_model(
 
 @pytest.mark.parametrize(
     ("reply", "order"),
-    [("3, 1", "cab"), ("2 2 9 0", "bac"), ("Lessons 3, 2, and 1.", "cba"), ("It has 3 sides and 2 ends.", "abc")],
+    [
+        ("3, 1", "cab"),
+        ("2 2 9 0", "bac"),
+        ("1. 3\n2. Lesson 2.", "cba"),
+        ("Lessons 3, 2, and 1.", "cba"),
+        ("It has 3 sides and 2 ends.", "abc"),
+    ],
 )
 def test_any_reply_of_the_reranker_gives_an_order(reply, order):
     assert "".join(reordered("abc", reply)) == order
