@@ -4,6 +4,7 @@ Usage: python scripts/bench_targets.py FOLDER
 """
 
 import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -20,10 +21,8 @@ HARD = 'Say "yes", \'no\' or """both""" to {x}, {0: 1} and }{ at C:\\new\\table,
 
 
 def new_parts(text):
-    return {
-        part: f'{part}: {HARD} {" ".join(p for p in text.placeholders if p in old)}"'
-        for part, old in text.parts.items()
-    }
+    placeholder = re.compile("|".join(map(re.escape, sorted(text.placeholders, key=len, reverse=True))) or "(?!)")
+    return {part: f'{part}: {HARD} {" ".join(placeholder.findall(old))} "' for part, old in text.parts.items()}
 
 
 def differences(old, new):
@@ -85,7 +84,7 @@ def main(folder):
         if find(copy) != texts:
             sys.exit("The copy does not hold the same texts as the folder.")
     strings = sum(len(text.parts) for text in editable)
-    print(f"{len(editable) - faults} of {len(editable)} targets ({strings} strings) read back exactly and alone.")
+    print(f"{len(editable) - faults} of {len(editable)} targets ({strings} strings) read back, with no other change.")
     return bool(faults)
 
 

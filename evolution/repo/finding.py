@@ -68,6 +68,8 @@ def found_in(names: Names, path: str, sought: str | None = None) -> list[Found]:
         return [one for one in _search(names, path, sought) if sought in (None, one.text.name)]
     except RecursionError as error:
         raise Unreadable("it is nested too deeply") from error
+    except (ValueError, OverflowError) as error:
+        raise Unreadable(f"Python cannot spell out an expression in it ({error})") from error
 
 
 def _search(names: Names, path: str, sought: str | None) -> Iterator[Found]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evolution.repo.found import BOM, Found, Locked, Slot, Splice, found
-from evolution.repo.templates import Template
+from evolution.repo.templates import SURROGATE, Template
 from evolution.repo.text import SCHEMA_KEYS, parameters_of
 from evolution.repo.tree import Tree, Unreadable
 
@@ -39,9 +39,7 @@ def json_tools(tree: Tree, path: str) -> Iterator[Found]:
         others = {part: slot(string) for part, string in strings.items() if isinstance(string, _String)}
         description = tool.get("description")
         main = slot(description) if isinstance(description, _String) else Locked("it has no description")
-        yield found(
-            "tool", str(tool["name"]), path, line, main, others, parameters=json.loads(json.dumps(schema)) or None
-        )
+        yield found("tool", str(tool["name"]), path, line, main, others, parameters=_plain(schema) or None)
 
 
 def _schemas(value: Any, listed: bool) -> Iterator[dict[str, Any]]:
@@ -50,12 +48,17 @@ def _schemas(value: Any, listed: bool) -> Iterator[dict[str, Any]]:
         for item in value:
             yield from _schemas(item, listed)
     elif isinstance(value, dict):
-        has_schema = any(isinstance(value.get(key), dict) for key in SCHEMA_KEYS)
-        if isinstance(value.get("name"), str) and sum(["description" in value, has_schema, listed]) > 1:
+        schemas = [value[key] for key in SCHEMA_KEYS if isinstance(value.get(key), dict)]
+        signs = ["description" in value, listed, bool(schemas), any("properties" in schema for schema in schemas)]
+        if isinstance(value.get("name"), str) and sum(signs) > 1:
             yield value
         else:
             for key, item in value.items():
                 yield from _schemas(item, key in ("function", "tools"))
+
+
+def _plain(schema: dict[str, Any]) -> Any:
+    return json.loads(SURROGATE.sub("\ufffd", json.dumps(schema, ensure_ascii=False)), parse_constant=lambda _: None)
 
 
 def _parsed(source: str) -> Any:
@@ -67,7 +70,7 @@ def _parsed(source: str) -> Any:
         placed.span = start - 1, end
         return placed, end
 
-    decoder: Any = json.JSONDecoder(parse_constant=lambda _: None)
+    decoder: Any = json.JSONDecoder()
     decoder.parse_string = string
     decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     try:

@@ -249,3 +249,19 @@ def test_the_command_keeps_text_inert_and_names_what_it_skipped(cli, repo):
     assert (ran.code, "[red] \\x1b[2J" in ran.out) == (0, True)
     assert "b.py was not searched" in ran.err
     assert cli("targets", "--repo", repo.root / "missing").code == 2
+
+
+def test_odd_values_still_give_valid_json(cli, repo):
+    schema = '{"properties": {"q": {"description": "\\ud83d", "maximum": 1e999}}}'
+    repo.add("a.json", f'[{{"name": "a", "parameters": {schema}}}]')
+    repo.add("b.py", f'B = {{"name": "b", "description": "\\ud83d", "parameters": {schema}}}')
+    repo.add("c.py", 'C_PROMPT = f"Say ' + "".join(f"{{v{n}}}" for n in range(2100)) + '"')
+    repo.add("d.py", "D_PROMPT = build(f'''{\"\u200b\"}''')")
+    ran = cli("targets", "--repo", repo.root, "--json")
+    assert [line["reason"] for line in ran.lines[:3]] == [
+        "it has no description",
+        "it holds a lone surrogate, which is not text",
+        "it has over 1,000 placeholders",
+    ]
+    assert "Infinity" not in ran.out
+    assert "d.py" in ran.out + ran.err

@@ -71,6 +71,9 @@ class Reader:
         return self._mark(f"{{{excerpt(place.node)}}}")
 
     def _mark(self, field: str) -> str:
+        if len(self.marks) >= MAX_NAMES:
+            self.reasons.append(f"it has over {MAX_NAMES:,} placeholders")
+            return ""
         mark = next((mark for mark, known in self.marks.items() if known == field), chr(0xD800 + len(self.marks)))
         self.marks[mark] = field
         return mark

@@ -24,9 +24,8 @@ _SIGNS = [
 
 
 def may_hold_tools(data: bytes) -> bool:
-    return bool(re.search(rb"""description(?:["']\s*:| ?=)""", data)) and any(
-        re.search(sign.encode(), data) for sign in _SIGNS
-    )
+    described = re.search(rb"""description(?:["']\s*:| ?=)""", data)
+    return bool(described) and any(re.search(sign.encode(), data) for sign in _SIGNS)
 
 
 def tools(names: Names, module: Module, sought: str | None) -> Iterator[Found]:
@@ -99,12 +98,9 @@ def _home(place: Place) -> str:
         case ast.Assign([target]) | ast.AnnAssign(target) | ast.Call(target):
             return called(target)
         case ast.Dict(keys, values):
-            holding = (
-                key
-                for key, value in zip(keys, values, strict=True)
-                if place.node in (value, *getattr(value, "elts", ()))
-            )
-            return str(getattr(next(holding, None), "value", ""))
+            for key, value in zip(keys, values, strict=True):
+                if isinstance(key, ast.Constant) and place.node in (value, *getattr(value, "elts", ())):
+                    return str(key.value)
     return ""
 
 
@@ -113,8 +109,9 @@ def _name_beside(names: Names, place: Place) -> Place | None:
     holders = [place, *(use for variable in names.assigned(place) for use in names.uses(variable))]
     for holder in holders:
         match _holder(holder):
-            case ast.Dict(keys, values) if holder.node in values and (key := keys[values.index(holder.node)]):
-                return holder.at(key) if _HOME.search(_home(holder.at(holder.module.parents[holder.node]))) else None  # type: ignore[arg-type]
+            case ast.Dict(keys, values) as table if holder.node in values and _HOME.search(_home(holder.at(table))):
+                key = keys[values.index(holder.node)]
+                return holder.at(key) if key else None
             case ast.Call(function, arguments, keywords) if _HOME.search(called(function)):
                 named = [*(keyword.value for keyword in keywords if keyword.arg == "name"), *arguments]
                 if named and named[0] is not holder.node:
