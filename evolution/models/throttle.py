@@ -7,19 +7,19 @@ from contextlib import contextmanager
 
 from evolution.models.calls import Transient
 
-RAMP_SECONDS = 0.004
-"""Between the calls of the first burst, so that a refusal can come back before all the rest have left."""
+AT_ONCE, RAMP_SECONDS = 8, 0.02
+"""Past so many in flight, each new high waits this long or for a reply, so that a refusal can overtake a burst."""
 FEWEST_ROUNDS, MOST_ROUNDS = 2, 32
 """Of calls without a refusal, before one more in flight is tried. The wait doubles whenever that is refused."""
 
 
 class Throttle:
-    """A call refused as the n-th in flight lowers the limit to n - 1, which leaves no sawtooth below the provider's."""
+    """A refusal lowers the limit to the number of other calls in flight. Halving would saw below the provider's."""
 
     def __init__(self, most: int, tell: Callable[[str], None], stopped: threading.Event) -> None:
         self.limit = self._most = self._told = most
         self._tell, self._stopped = tell, stopped
-        self._flying = self._peak = self._calm = 0
+        self._flying, self._peak, self._calm, self._answered = 0, AT_ONCE, 0, False
         self._rounds, self._step = FEWEST_ROUNDS, 1
         self._next_peak = self._paused_until = 0.0
         self._changed = threading.Condition()
@@ -45,28 +45,32 @@ class Throttle:
             with self._changed:
                 self._changed.wait_for(lambda: self._flying < self.limit)
                 now, higher = time.monotonic(), self._flying == self._peak
-                wait = max(self._paused_until, self._next_peak if higher else 0) - now
-                if wait <= 0 or self._stopped.is_set():
+                if higher and now < self._next_peak:
+                    self._changed.wait(self._next_peak - now)
+                    continue
+                if (pause := self._paused_until - now) <= 0 or self._stopped.is_set():
                     self._flying += 1
                     if higher:
                         self._peak, self._next_peak = self._flying, now + RAMP_SECONDS
                     return self._flying
-            self._stopped.wait(wait)
+            self._stopped.wait(pause)
 
     def _refused(self, place: int, retry_after: float) -> None:
         with self._changed:
             if self._step > 1:
                 self._rounds = min(self._rounds * 2, MOST_ROUNDS) if self._step == 2 else FEWEST_ROUNDS
             self._calm, self._step = 0, 1
+            # Calls that have been answered since this one was sent were in its way too.
+            others = max(self._flying, place if self._answered else 0) - 1
             # One refusal in a quiet moment says little, so it halves the limit at most.
-            self.limit = min(self.limit, max(place - 1, self.limit // 2, 1))
-            if place == 1:
+            self.limit = min(self.limit, max(others, self.limit // 2, 1))
+            if not others:
                 # Fewer calls in flight would not have helped: the wait is meant for all of them.
                 self._paused_until = time.monotonic() + retry_after
 
     def _served(self) -> None:
         with self._changed:
-            self._calm += 1
+            self._calm, self._answered, self._next_peak = self._calm + 1, True, 0.0
             if self._calm >= self.limit * (self._rounds if self._step == 1 else 1) and self.limit < self._most:
                 self.limit = min(self.limit + self._step, self._most)
                 self._calm, self._step = 0, self._step * 2

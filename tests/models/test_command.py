@@ -139,3 +139,10 @@ def test_a_bad_command_is_refused_at_once(monkeypatch, argv, cause):
     monkeypatch.setenv("SOME_KEY", "sk-1234567")
     with pytest.raises(InputError, match=cause):
         Settings(model=f"command:{argv}").connect()
+
+
+def test_an_evolution_on_a_command_records_its_version_and_replays_without_it(evolve, cli, manifest, marked_prompt):
+    ran = evolve(None, "--model", fake("echo 1 + 1 = 2"), *marked_prompt, "--items", 10)
+    assert manifest(ran)["models"]["task"]["probe"]["output"] == "fake 1.0\n"
+    Path("fake").unlink()
+    assert cli("replay", ran.json["run"]).code == 0

@@ -4,7 +4,9 @@ import dspy
 import pytest
 
 from evolution.errors import InputError
+from evolution.models import weights
 from evolution.models.adapter import Miss
+from evolution.models.calls import Ask, Tool, ToolCall, Turn
 from evolution.models.engine import Engine
 from evolution.models.journal import Journal
 from evolution.settings import Settings
@@ -21,6 +23,23 @@ def test_a_converted_model_answers_with_logprobs_and_a_long_request_is_a_miss():
     assert "Paris" in reply.answer
     assert len(reply.logprobs[0].top) == 3
     assert engine.backends["task"].identity.address.startswith("sha256:")
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_a_local_model_takes_a_conversation_with_tools(monkeypatch, native):
+    backend = Settings(model="local:HuggingFaceTB/SmolLM2-135M-Instruct").connect()["task"]
+    template = weights.chat_template(weights.locate("HuggingFaceTB/SmolLM2-135M-Instruct"))
+    assert template.startswith("{% for") and template.endswith("%}")
+    monkeypatch.setattr(weights, "chat_template", lambda path: template + "{# tools #}" * native)
+    turns = (
+        Turn(role="user", content="2 + 2?"),
+        Turn(role="assistant", content="", tool_calls=(ToolCall(id="c", name="math.add"),)),
+        Turn(role="tool", content="4", call_id="c"),
+    )
+    reply = backend.answer(Ask(turns=turns, max_tokens=2, tools=(Tool(name="math.add", description="Adds."),)))
+    assert reply.output_tokens == 2
+    # Written into the prompt, the tools take room; this template drops those that it is handed.
+    assert (reply.input_tokens > 120) != native
 
 
 @pytest.mark.parametrize(("name", "cause"), [("missing.gguf", "neither a file"), ("notes.gguf", "not a GGUF")])
