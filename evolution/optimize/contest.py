@@ -1,5 +1,6 @@
 """What both optimizers share: the best candidate so far, the race that a newcomer must win, and the allowance."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,19 @@ from evolution.optimize.objective import Task
 from evolution.optimize.racing import challenge
 from evolution.optimize.summary import Entry, Summary
 from evolution.prompts import PromptSet
+
+LENGTH_PENALTY = 0.025
+"""The gain in score that a candidate owes for each doubling of a task's tokens."""
+STOP_LOSS = 0.5
+"""The share of the allowance that may be spent without finding a better candidate."""
+
+_FEWEST_LOST_RACES = 4  # A small allowance is not cut short before it could have paid for these.
+_USUAL_CHARACTERS_PER_TOKEN = 4
+
+
+def validation_size(tasks: int) -> int:
+    """For an allowance of this many tasks. Past a few dozen items, more candidates pay better than longer races."""
+    return max(tasks // 10, min(tasks // 6, 16), 4)
 
 
 @dataclass
@@ -40,12 +54,17 @@ class Contest:
         self._fitted: dict[str, str] = {}
         self._best_scores: dict[int, float] = {}
         self._baseline_score: float | None = None
+        self._baseline_tokens = 0.0
+        self._last_gain = 0
+        self._stalled = False
 
     def open(self) -> None:
         """Score the baseline, which every candidate is measured against."""
         rollouts = self.evaluator.rollouts(self.baseline, self.validation)
         self._best_scores = {position: rollout.grade.score for position, rollout in enumerate(rollouts)}
         self._baseline_score = fmean(self._best_scores.values())
+        self._baseline_tokens = fmean(rollout.tokens for rollout in rollouts)
+        self._last_gain = self.meter.calls
         self.offer(self.baseline)
 
     @property
@@ -53,9 +72,17 @@ class Contest:
         """What the work so far would cost against an empty journal."""
         return sum(self.meter.keys.values())
 
-    def affords(self, tasks: int = 0, calls: int = 0) -> bool:
-        """Whether this much work would leave enough for a race. One that is cut short would crown noise."""
-        return (tasks + len(self.validation)) * self.calls_per_task + calls <= self.allowance - self.meter.calls
+    def goes_on(self, tasks: int = 0, calls: int = 0) -> bool:
+        """Whether the search still improves, and this much work leaves enough for a race: a cut one crowns noise."""
+        race, idle = len(self.validation) * self.calls_per_task, self.meter.calls - self._last_gain
+        if race + tasks * self.calls_per_task + calls > self.allowance - self.meter.calls:
+            return False
+        if not self._stalled and idle >= max(STOP_LOSS * self.allowance, _FEWEST_LOST_RACES * race):
+            self._stalled = True
+            detail = f"{idle} calls found nothing better, so the search ended at {self.meter.calls} of {self.allowance}"
+            self.notes.append(f"Stop-loss: {detail}.")
+            self.evaluator.engine.event("stop-loss", detail)
+        return not self._stalled
 
     def offer(self, prompts: PromptSet, parent: PromptSet | None = None) -> dict[int, float]:
         """Race a candidate against the best so far. Returns the scores measured, by position in the validation set."""
@@ -113,7 +140,7 @@ class Contest:
 
     def _race(self, proposed: PromptSet, parent: PromptSet) -> dict[int, float]:
         evaluator = self.evaluator
-        if proposed != self.best and not self.affords():
+        if proposed != self.best and not self.goes_on():
             return {}
         prompts = evaluator.objective.fit(proposed, lambda: evaluator.rollouts(proposed, self.validation))
         if prompts == self.best:
@@ -125,7 +152,8 @@ class Contest:
             lambda candidate, task: evaluator.rollout(candidate, task).grade.score,
             seed=self.seed,
             map=evaluator.engine.map,
-            history=[scores for scores in self._offers.values() if scores],
+            history=list(self._offers.values()),
+            handicap=LENGTH_PENALTY * max(math.log2(self._cost(prompts) / self._cost(self.best)), 0),
         )
         held, own = race.scores
         self._raced.append(proposed)
@@ -143,8 +171,16 @@ class Contest:
             )
         )
         self._fitted[proposed.hash] = prompts.hash
-        self.best, self._best_scores = (prompts, own) if won else (self.best, self._best_scores | held)
+        if won:
+            self.best, self._best_scores, self._last_gain = prompts, own, self.meter.calls
+        else:
+            self._best_scores = self._best_scores | held
         return own
+
+    def _cost(self, prompts: PromptSet) -> float:
+        """The tokens of a task, foreseen from the prompts' length so that a race can end early on a dear one."""
+        growth = (len(prompts.text) - len(self.baseline.text)) / len(prompts.predictors) / _USUAL_CHARACTERS_PER_TOKEN
+        return max(self._baseline_tokens + growth, 1)
 
     def _lean(self, prompts: PromptSet, tasks: Sequence[Task]) -> bool:
         """Whether a candidate stays within the gate's guard on tokens."""

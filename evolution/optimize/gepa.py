@@ -13,6 +13,8 @@ from evolution.optimize.reflection import reflect
 from evolution.prompts import PromptSet
 
 MINIBATCH = 3
+ACCEPTANCE = "improvement_or_equal"
+"""Most better prompts tie with their parent on so few tasks, and a race tells them apart cheaply."""
 
 Texts = dict[str, str]
 
@@ -26,6 +28,7 @@ def run_gepa(contest: Contest) -> None:
         adapter=adapter,
         module_selector=adapter.select,
         reflection_minibatch_size=MINIBATCH,
+        acceptance_criterion=ACCEPTANCE,
         stop_callbacks=adapter.finished,
         logger=adapter,
         track_best_outputs=False,
@@ -72,9 +75,9 @@ class _Adapter:
         return {name: text for name, text in texts.items() if text and text != candidate[name]}
 
     def finished(self, state: Any) -> bool:
-        """Stop when a round cannot be paid for. Rounds over tasks already seen are free, so they are capped too."""
+        """Rounds over tasks already seen cost nothing, so their number is capped too."""
         contest = self._contest
-        return not contest.affords(2 * MINIBATCH, calls=1) or state.i >= contest.allowance // 2
+        return not contest.goes_on(2 * MINIBATCH, calls=1) or state.i >= contest.allowance // 2
 
     def log(self, message: str) -> None:
         """GEPA's log would print inferred scores as if they were measured."""

@@ -3,8 +3,11 @@
 import io
 import logging
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from copy import copy
+from functools import partial
+from random import Random
 from statistics import fmean
 from typing import Any
 
@@ -21,6 +24,10 @@ from evolution.prompts import PromptSet
 
 MOST_DEMOS = 4
 OPENING_SETS = 3
+FAIR_TRIAL = 24
+"""The items on which one set of demos must fail to lead for the others to go untried."""
+CALLS_PER_PROPOSAL = 100
+"""Of the allowance, where demos share it."""
 
 _console = threading.Lock()
 
@@ -88,47 +95,73 @@ class _RacingMIPRO(dspy.MIPROv2):
             rng=self.rng,
             init_temperature=self.init_temperature,
         )
-        count = options["num_instruct_candidates"] // (2 if demo_sets else 1) - 1 or 1
-        proposed = proposer.propose_instructions_for_program(trainset, program, demo_sets, trial_logs={}, N=count)
+        shared, alone = self._contest.allowance // CALLS_PER_PROPOSAL or 1, options["num_instruct_candidates"] - 1
+        proposed = proposer.propose(trainset, program, demo_sets, trial_logs={}, N=shared if demo_sets else alone)
         return {
-            index: list(dict.fromkeys([predictor.signature.instructions, *filter(None, proposed[index])]))
-            for index, predictor in enumerate(program.predictors())
+            index: list(dict.fromkeys([p.signature.instructions, *(t for of, t in proposed if t and of == name)]))
+            for index, (name, p) in enumerate(program.named_predictors())
         }
 
     def _optimize_prompt_parameters(self, program: Any, instructions: Any, demo_sets: Any, _: Any, *rest: Any) -> Any:
         contest = self._contest
-        # The sampler's first trials are random. A few sets of demos under the baseline's words are a likelier start.
-        for demos in list(zip(*(demo_sets or {}).values(), strict=True))[1 : 1 + OPENING_SETS]:
-            trial = program.deepcopy()
-            for predictor, chosen in zip(trial.predictors(), demos, strict=True):
-                predictor.demos = chosen
-            contest.offer(PromptSet.of(trial))
+        if demo_sets and not _demos_pay(contest, program, demo_sets):
+            contest.notes.append("Demos did not beat the baseline, so the search went on without them.")
+            demo_sets = None
 
         def evaluate(candidate: Any, **_: Any) -> Any:
             with halting():
                 return dspy.Prediction(score=contest.estimate(PromptSet.of(candidate)))
 
-        if contest.affords():
+        if contest.goes_on():
             super()._optimize_prompt_parameters(program, instructions, demo_sets, evaluate, *rest)
 
 
 class _VettedProposer(GroundedProposer):
+    """Makes all its requests at once, and vets the replies in order."""
+
     def __init__(self, contest: Contest, **options: Any) -> None:
         super().__init__(**options)
         self._contest = contest
+        self._requests: list[tuple[str, Callable[[], str]]] = []
 
-    def propose_instruction_for_predictor(self, *, program: Any, pred_i: int, tip: str, **rest: Any) -> str | None:
+    def propose(self, *args: Any, **options: Any) -> list[tuple[str, str | None]]:
+        """Each proposal with its predictor's name."""
+        contest, first = self._contest, proposal_number(self._contest)
+        self.propose_instructions_for_program(*args, **options)
+
+        def ask(position: int) -> str | None:
+            with suppress(Miss), sampling(first + position):
+                return self._requests[position][1]()
+            return None
+
+        replies = contest.evaluator.engine.map(ask, range(len(self._requests)))
+        return [(name, contest.vet(name, reply)) for (name, _), reply in zip(self._requests, replies, strict=True)]
+
+    def propose_instruction_for_predictor(self, *, program: Any, pred_i: int, tip: str, **rest: Any) -> None:
         contest, name = self._contest, program.named_predictors()[pred_i][0]
-        objective = contest.evaluator.objective
+        objective, own = contest.evaluator.objective, copy(self)
+        own.rng = Random(self.rng.randint(0, 10**9))
+        own.prompt_model = self.prompt_model.copy(max_tokens=reply_tokens(contest, name))
         if not is_terse(objective, name):
-            self.use_tip, tip = True, f"{tip} {terms(objective, name)}".strip()
-        self.prompt_model = contest.evaluator.engine.lm("reflection").copy(max_tokens=reply_tokens(contest, name))
-        try:
-            with sampling(proposal_number(contest)):
-                proposal = super().propose_instruction_for_predictor(program=program, pred_i=pred_i, tip=tip, **rest)
-        except Miss:
-            proposal = None
-        return contest.vet(name, proposal)
+            own.use_tip, tip = True, f"{tip} {terms(objective, name)}".strip()
+        stock = GroundedProposer.propose_instruction_for_predictor
+        self._requests.append((name, partial(stock, own, program=program, pred_i=pred_i, tip=tip, **rest)))
+
+
+def _demos_pay(contest: Contest, program: Any, demo_sets: Any) -> bool:
+    """Try a few sets under the baseline's words, a likelier start than the sampler's random first trials."""
+    ahead = False
+    for demos in list(zip(*demo_sets.values(), strict=True))[1 : 1 + OPENING_SETS]:
+        trial = program.deepcopy()
+        for predictor, chosen in zip(trial.predictors(), demos, strict=True):
+            predictor.demos = chosen
+        if (prompts := PromptSet.of(trial)) == contest.baseline:
+            continue
+        measured = contest.offer(prompts)
+        ahead |= contest.estimate(prompts) > contest.estimate(contest.baseline)
+        if not ahead and len(measured) >= FAIR_TRIAL:
+            break
+    return ahead
 
 
 def _size(task: Task) -> int:

@@ -36,6 +36,7 @@ _SKILL_PRIOR = 0.55  # the standard deviation of skill among candidates, in logi
 
 _CLEAR_LEAD = 2.0  # standard errors by which a challenger wins early
 _WORTHWHILE = 0.04  # a challenge ends once a mean gain this large is implausible
+_FEWEST_PREDECESSORS = 3  # with fewer, items would be sorted by the incumbent's own luck, which rigs an early stop
 _PATIENCE = 2.0  # the noise in a challenger's total lead that is presumed before any is seen
 
 
@@ -92,20 +93,23 @@ def challenge(
     budget: int | None = None,
     map: Map = builtins.map,
     history: Sequence[Scores] = (),
+    handicap: float = 0.0,
 ) -> Race[C]:
     """Race a newcomer against the best so far, which keeps its place on a tie. Scores are in [0, 1].
 
     Keep the seed from one challenge to the next, so that a cache can supply the incumbent's scores. `history` holds
     the scores measured so far for each earlier candidate, as in `Race.scores`; it brings telling items to the front.
+    The challenger must gain more than `handicap` an item.
     """
     track = _Track([incumbent, challenger], items, score, seed, budget, map)
-    order = _Standings(history, len(items)).most_telling(track.order) if any(history) else track.order
+    informed = sum(map(bool, history)) >= _FEWEST_PREDECESSORS
+    order = _Standings(history, len(items)).most_telling(track.order) if informed else track.order
     order = order[: None if budget is None else budget // 2]
     seen, lead = 0, 0.0
     while track.measure([(side, item) for item in order[seen : seen + max(4, seen // 4)] for side in (0, 1)]):
         gains = [track.scores[1][item] - held for item, held in track.scores[0].items()]
         # Rounded, so that floating-point error cannot break a tie.
-        seen, lead, noise = len(gains), round(sum(gains), 9), math.hypot(*gains, _PATIENCE)
+        seen, lead, noise = len(gains), round(sum(gains) - handicap * len(gains), 9), math.hypot(*gains, _PATIENCE)
         if lead > _CLEAR_LEAD * noise or lead + noise < _WORTHWHILE * seen:
             break
     return track.won_by(int(lead > 0))

@@ -41,13 +41,13 @@ def optimizer(request):
 def search():
     """Optimize one instruction on numbered tasks, to which the server's script answers `right` or anything else."""
 
-    def run(optimizer, server, instructions="Level 0", allowance=100, concurrency=1, **traits):
+    def run(optimizer, server, instructions="Level 0", allowance=100, validation=20, concurrency=1, **traits):
         settings = Settings(model="openai/scripted", api_base=server.url)
         engine = Engine("run", Journal(None), settings.connect(reflection=True), settings.limits, concurrency)
         tasks = [Task(id=str(n), problem=str(n), inputs={"number": str(n)}, reference="") for n in range(100)]
         with engine.active(), metered() as meter:
             evaluator = Evaluator(Replying(instructions, traits), engine)
-            contest = Contest(evaluator, tasks[20:], tasks[:20], meter, allowance, 2.0, 32768, 0)
+            contest = Contest(evaluator, tasks[validation:], tasks[:validation], meter, allowance, 2.0, 32768, 0)
             contest.open()
             optimizer(contest)
         return contest

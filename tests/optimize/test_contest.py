@@ -1,11 +1,16 @@
 """What both optimizers owe to any objective, and what they put on record."""
 
+import math
+import threading
+from functools import partial
 from itertools import count
 
-from pupil import is_reflection
+import pytest
+from pupil import chance, is_reflection
 
 from evolution.optimize.gepa import run_gepa
 from evolution.optimize.mipro import run_mipro
+from evolution.prompts import Prompt
 
 
 def climber(proposal=lambda number: f"Level {number}"):
@@ -53,3 +58,43 @@ def test_a_long_text_is_briefed_and_has_room_to_be_rewritten_whole(optimizer, se
         assert "9000 characters" in chat.text
         assert "a few sentences" not in chat.text
         assert 9000 / 2 < chat.body["max_completion_tokens"] < 8192
+
+
+def test_demos_that_change_nothing_are_given_up_after_one_fair_trial(search, serve):
+    server = serve(climber())
+    contest = search(run_mipro, server, "Level 0" + " and so on" * 40, allowance=300, validation=30)
+    raced = {
+        chat.text.removesuffix(chat.user) for chat in server.chats if chat.demos and int(chat.user.split()[-1]) < 30
+    }
+    assert len(raced) == 1
+    assert contest.best.predictors["reply"] == Prompt(instructions="Level 3")
+
+
+@pytest.mark.parametrize(("padding", "wins"), [(0, True), (1900, False)])
+def test_one_more_item_does_not_pay_for_a_much_longer_prompt(search, serve, padding, wins):
+    def script(chat):
+        return "right" if int(chat.user.split()[-1]) < 10 + chat.system.startswith("New") else "wrong"
+
+    def offer(contest):
+        contest.token_ratio = math.inf
+        contest.offer(contest.baseline.changed("reply", instructions="New" + "." * padding))
+
+    contest = search(offer, serve(script))
+    assert (contest.best != contest.baseline) == wins
+
+
+def test_mipro_asks_for_its_proposals_at_once_and_ends_the_same(search, serve):
+    together = threading.Barrier(3, timeout=10)
+
+    def script(chat, wait):
+        if not is_reflection(chat):
+            return climber()(chat)
+        wait()
+        return f"Level {int(4 * chance(chat.text))}"
+
+    serial, parallel = (
+        search(run_mipro, serve(partial(script, wait=wait)), concurrency=concurrency, takes_demos=False)
+        for concurrency, wait in ((1, lambda: None), (8, together.wait))
+    )
+    assert serial.summary("miprov2") == parallel.summary("miprov2")
+    assert serial.best != serial.baseline
