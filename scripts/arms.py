@@ -15,13 +15,12 @@ from dspy.utils.exceptions import AdapterParseError
 from evolution.errors import halting
 from evolution.models.adapter import CompactAdapter, Miss
 from evolution.models.engine import Engine, metered, sampling
-from evolution.optimize.contest import Contest
+from evolution.optimize.contest import Contest, validation_size
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.gepa import run_gepa
 from evolution.optimize.mipro import run_mipro
 from evolution.optimize.objective import Objective, Task
 from evolution.optimize.reflection import TEMPERATURE
-from evolution.pipeline.drawing import VALIDATION_SHARE
 from evolution.prompts import PromptSet
 
 OPTIMIZERS = {"gepa": run_gepa, "miprov2": run_mipro}
@@ -64,7 +63,7 @@ class Match:
 
     def ours(self, optimizer: str, allowance: int, token_ratio: float, window: int) -> PromptSet:
         """Takes as many of the validation tasks as an evolution would draw."""
-        validation = self.validation[: max(int(allowance * VALIDATION_SHARE), 4)]
+        validation = self.validation[: validation_size(allowance)]
         with self.engine.active(), metered() as meter:
             evaluator = Evaluator(self.objective, self.engine)
             contest = Contest(evaluator, self.train, validation, meter, allowance, token_ratio, window, self.seed)

@@ -10,6 +10,7 @@ from typing import Any
 from evolution.data import Problem, builtin, problem_key, split
 from evolution.errors import InputError
 from evolution.gate.ledger import Ledger
+from evolution.optimize.contest import validation_size
 from evolution.optimize.objective import Task
 from evolution.records import digest
 from evolution.settings import Settings
@@ -18,8 +19,6 @@ from evolution.targets.subjects import Draw
 from evolution.targets.target import Target
 
 MOST_BATCHES = 200
-VALIDATION_SHARE = 1 / 6
-"""Of the optimizer's allowance: what it costs to score one candidate on every validation task."""
 
 
 class Deck:
@@ -43,7 +42,7 @@ class Deck:
 
     def draw(self, plan: Plan) -> Draw:
         tasks = plan.calls // self._target.calls_per_task
-        validation = max(int(tasks * VALIDATION_SHARE), 4)
+        validation = validation_size(tasks)
         pool = {problem_key(row.problem) for row in self._splits.holdout} - self._closed
         rounds = self._rounds(plan.rounds // self._target.rounds) if plan.rounds else {}
         closed = self._closed | {problem_key(task.problem) for task in rounds.get("canary", ())}
