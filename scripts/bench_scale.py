@@ -1,121 +1,82 @@
-"""Time and memory at 100,000 journalled calls, on a simulated model, and with a 100,000-row data file."""
+"""CPU time a call and peak memory, as the journal and the data file grow. A simulated model answers at once."""
 
+import argparse
 import json
 import resource
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from unittest.mock import patch
 
 import dspy
 from outcomes import print_table
 
-from evolution import evolve
-from evolution.cli import main as command
-from evolution.models.calls import Ask, Identity, Reply, Token
-from evolution.models.engine import metered
-from evolution.pipeline import evolving, line
-from evolution.pipeline.replaying import replay
-from evolution.store.runs import RunFolder
+from evolution.models.budget import Limits
+from evolution.models.calls import Ask, Identity, Reply
+from evolution.models.engine import Engine
+from evolution.models.journal import Journal
+from evolution.pipeline.evolving import forecast
+from evolution.records import digest
 
-SIZE, BATCH = int(sys.argv[1]) if sys.argv[1:] else 100_000, 100
-PREDICT = dspy.Predict(dspy.Signature("question -> answer", "Answer with care. " * 50))
-CANDIDATE = {"signature": {"instructions": "Show one calculation."}, "demos": []}
-TOKENS = tuple(Token(text="Yes", alternatives={"Yes": -0.1, "No": -2.4}) for _ in range(5))
-
-Times = dict[str, float]
+SAMPLE = 1000
+PREDICT = dspy.Predict("question -> answer")
+REPLY = Reply(text="An answer. " * 20, whole=True, model="m", input_tokens=200, output_tokens=50, cost=0)
 
 
-class Model:
-    """Answers at once. A call takes about 2 KB in the journal."""
-
-    identity = Identity(name="simulated/model", address="nowhere")
+class Instant:
+    identity = Identity(name="instant", address="none")
 
     def price(self, input_tokens: int, output_tokens: int) -> float:
         return 0.0
 
     def answer(self, ask: Ask) -> Reply:
-        return Reply(text="4 " * 150, whole=True, model="m", input_tokens=250, output_tokens=99, cost=0, tokens=TOKENS)
+        return REPLY
 
 
-@contextmanager
-def timed(times: Times, name: str) -> Iterator[None]:
-    started = time.process_time()
-    yield
-    times[name] = time.process_time() - started
+def milliseconds(journal: Journal, size: int) -> float:
+    """The CPU time of a call through DSPy, the engine and the journal."""
+    with Engine("run", journal, {"task": Instant()}, Limits(), concurrency=1).active():
+        started = time.process_time()
+        for number in range(SAMPLE):
+            PREDICT(question=f"{size} {number} " + "A question. " * 60)
+    return 1000 * (time.process_time() - started) / SAMPLE
 
 
-@contextmanager
-def busy_optimizer(times: Times) -> Iterator[None]:
-    """The run is a real one, but that it first makes `SIZE` calls where an optimizer would."""
-    propose = line._propose
-
-    def ask_then_propose(spec, target, evaluator):
-        with metered():
-            for tenth in range(10):
-                with timed(times, f"tenth {tenth}"):
-                    for start in range(SIZE // 10 * tenth, SIZE // 10 * (tenth + 1), BATCH):
-                        evaluator.engine.map(lambda n: PREDICT(question=f"{n}?"), range(start, start + BATCH))
-            return propose(spec, target, evaluator)
-
-    with patch.object(line, "_propose", ask_then_propose):
-        yield
+def grow(journal: Journal, size: int) -> None:
+    """Copy one of the run's calls under new keys, which is quicker than making them."""
+    call = next(journal.calls("run"))
+    for number in range(journal.usage("run").calls, size):
+        copy = call.model_copy(update={"key": digest(number)})
+        journal.finish("run", "task", journal.begin("run", "task", 0), copy, 0)
 
 
-def run(home: Path, times: Times) -> None:
-    (candidate := home / "candidate.json").write_text(json.dumps({"generate": CANDIDATE, "revise": CANDIDATE}))
-    with (
-        busy_optimizer(times),
-        patch("evolution.settings.connect", lambda *_: Model()),
-        patch.object(evolving, "seal", timed(times, "sealing")(evolving.seal)),
-    ):
-        evolve(model=Model.identity.name, home=home, candidate=candidate, items=20, concurrency=1)
-
-
-def replayed(home: Path, times: Times) -> None:
-    with busy_optimizer(times):
-        replay(RunFolder(next((home / "runs").iterdir())))
-
-
-def read(home: Path, times: Times) -> None:
-    try:
-        with redirect_stdout(sys.stderr):
-            command(["prompt", "microkernel", "--dry-run", "--data", str(home / "rows.jsonl"), "--home", str(home)])
-    except SystemExit as ended:
-        if ended.code:
-            raise
-
-
-def write_rows(path: Path) -> None:
-    with path.open("w") as file:
-        for n in range(1009, 1009 + SIZE):
-            problem = f"A crate holds 7 bags of {n} nuts. Mice eat 11 nuts. How many nuts are left?"
+def seconds_to_plan(home: Path, rows: int) -> float:
+    """The CPU time of reading, splitting and drawing from a data file, as every evolution does first."""
+    data = home / "problems.jsonl"
+    with data.open("w") as file:
+        for n in range(100, 100 + rows):
             steps = [f"The crate holds 7 * {n} = {7 * n} nuts.", f"There are {7 * n} - 11 = {7 * n - 11} nuts left."]
-            print(json.dumps({"id": n, "problem": problem, "steps": steps, "answer": str(7 * n - 11)}), file=file)
-
-
-def measure(job: Callable[[Path, Times], None], home: Path) -> list[str]:
-    times: Times = {}
-    with timed(times, "all"):
-        job(home, times)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
-    each = [f"{times[name] / SIZE * 1e4:.2f}" if name in times else "" for name in ("tenth 0", "tenth 9")]
-    sealing = f", of which {times['sealing']:.0f} to seal" if "sealing" in times else ""
-    return [*each, f"{times['all']:.0f}{sealing}", f"{peak:.0f}"]
+            problem = f"A crate holds 7 bags of {n} nuts. Mice eat 11 nuts. How many nuts are left?"
+            print(json.dumps({"problem": problem, "steps": steps, "answer": 7 * n - 11}), file=file)
+    started = time.process_time()
+    forecast("microkernel", data=data, home=home)
+    return time.process_time() - started
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     rows = []
-    with tempfile.TemporaryDirectory() as home, ProcessPoolExecutor(1, max_tasks_per_child=1) as alone:
-        write_rows(Path(home, "rows.jsonl"))
-        for name, job in {"a run": run, "its replay": replayed, "a dry run on the data file": read}.items():
-            rows.append([name, *alone.submit(measure, job, Path(home)).result()])
-    headers = ["Job", "CPU ms a call, first tenth", "Last tenth", "CPU seconds", "Peak MB"]
-    print_table(f"{SIZE:,} calls or rows (simulated model)", headers, rows)
+    with tempfile.TemporaryDirectory() as home, Journal.of(Path(home), create=True) as journal:
+        milliseconds(journal, 0)
+        for size in sorted(parser.parse_args().sizes):
+            grow(journal, size)
+            paid, reused = milliseconds(journal, size), milliseconds(journal, size)
+            planned = seconds_to_plan(Path(home), size)
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            rows.append([f"{size:,}", f"{paid:.2f}", f"{reused:.2f}", f"{planned:.1f}", f"{peak:.0f}"])
+    header = ["Calls and rows", "New call, ms", "Reused call, ms", "Reading the data, s", "Peak memory, MB"]
+    print_table("CPU time (simulated model)", header, rows)
 
 
 if __name__ == "__main__":

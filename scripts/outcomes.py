@@ -1,4 +1,4 @@
-"""Reads recorded optimizer runs for the benchmarks: JSON files whose `prompts[i].outcomes` is a string of 0 and 1."""
+"""Tables and plots for the benchmarks, and their recorded runs, whose `prompts[i].outcomes` is a string of 0 and 1."""
 
 import json
 from pathlib import Path
@@ -10,15 +10,17 @@ import numpy as np
 TUNED_ON = "seed42"
 
 
-def load_runs(folder: Path) -> dict[str, np.ndarray]:
-    """Each run's scores by name, a row for each prompt in the order proposed and a column for each item."""
-    runs = {
-        path.stem: np.array([list(prompt["outcomes"]) for prompt in json.loads(path.read_text())["prompts"]], float)
-        for path in sorted(folder.glob("*.json"))
-    }
+def load_prompts(folder: Path) -> dict[str, list[dict]]:
+    """Each run's prompts by name, in the order proposed."""
+    runs = {path.stem: json.loads(path.read_text())["prompts"] for path in sorted(folder.glob("*.json"))}
     if not runs:
         raise SystemExit(f"{folder} has no .json files. Give the folder of recorded prompt outcomes.")
     return runs
+
+
+def load_runs(folder: Path) -> dict[str, np.ndarray]:
+    """Each run's scores by name, a row for each prompt and a column for each item."""
+    return {name: np.array([list(p["outcomes"]) for p in run], float) for name, run in load_prompts(folder).items()}
 
 
 def groups(names: list[str]) -> dict[str, list[str]]:
@@ -31,8 +33,12 @@ def groups(names: list[str]) -> dict[str, list[str]]:
     return {label: members for label, members in split.items() if members}
 
 
+def standard_error(values: np.ndarray) -> float:
+    return values.std(ddof=1) / np.sqrt(len(values))
+
+
 def mean_and_error(values: np.ndarray) -> str:
-    return f"{values.mean():.2f} ± {values.std(ddof=1) / np.sqrt(len(values)):.2f}"
+    return f"{values.mean():.2f} ± {standard_error(values):.2f}"
 
 
 def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
