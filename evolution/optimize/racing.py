@@ -102,7 +102,7 @@ def challenge(
     The challenger must gain more than `handicap` an item.
     """
     track = _Track([incumbent, challenger], items, score, seed, budget, map)
-    informed = sum(map(bool, history)) >= _FEWEST_PREDECESSORS
+    informed = sum(1 for scores in history if scores) >= _FEWEST_PREDECESSORS
     order = _Standings(history, len(items)).most_telling(track.order) if informed else track.order
     order = order[: None if budget is None else budget // 2]
     seen, lead = 0, 0.0

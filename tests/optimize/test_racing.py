@@ -116,9 +116,15 @@ def test_challenges_with_one_seed_reuse_the_incumbents_items():
 def test_history_leads_a_challenge_to_the_few_items_that_tell():
     table = np.ones((2, 300))
     table[0, :10] = 0
-    history = [dict(enumerate(row)) for row in table]
+    history = [dict(enumerate(row)) for row in table[[0, 1, 1]]]
     assert challenge_on(table, budget=20).winner == 0
     assert challenge_on(table, budget=20, history=history).winner == 1
+
+
+def test_a_weak_incumbents_own_scores_do_not_put_its_lucky_items_first():
+    table = np.ones((2, 60))
+    table[0, 24:] = table[1, :24:4] = 0
+    assert challenge_on(table, history=[dict(enumerate(table[0]))]).winner == 1
 
 
 @pytest.mark.parametrize(
