@@ -25,6 +25,16 @@ def write_problems(count=400, start=0, path="problems.jsonl"):
     return path
 
 
+def write_solutions(step=1):
+    rows = [
+        {"problem": f"Is {n} even?", "steps": [f"The number {n} is even, by its last digit."], "label": n % 2 - 1}
+        for n in range(1000, 2600)
+        if n % 2 == 0 or n // 2 % step == 0
+    ]
+    Path("problems.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return "problems.jsonl"
+
+
 def chance(*texts):
     """A number in [0, 1) that depends on the texts alone."""
     return zlib.crc32(zlib.compress(repr(texts).encode())) % 1000 / 1000

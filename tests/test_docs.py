@@ -9,7 +9,7 @@ from pathlib import Path
 
 import helpdesk
 import pytest
-from pupil import MARKER, is_reflection, pupil, write_problems
+from pupil import MARKER, is_reflection, pupil, write_problems, write_solutions
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -24,7 +24,7 @@ def blocks(page, language):
 def model(chat):
     if is_reflection(chat):
         return f"Be exact. {MARKER}"
-    if "bags of" in chat.user and "nuts" in chat.user:
+    if "\nStep:" in chat.user or ("bags of" in chat.user and "nuts" in chat.user):
         return pupil()(chat)
     if chat.tools or re.match("Parcel|Request:|Tool:|Guidance:|Old text:|I need", chat.user):
         return helpdesk.agent(None)(chat)
@@ -73,7 +73,7 @@ class Reader:
             "FIRST_RUN": lambda: self._benches()[0],
             "SECOND_RUN": lambda: self._benches()[1],
             "GSM8K": write_problems,
-            "MR_GSM8K": lambda: write_solutions() or "problems.jsonl",
+            "MR_GSM8K": write_solutions,
             "PROCESSBENCH": lambda: "solutions.jsonl",
             "CASES": helpdesk.write_scenarios,
             "ID": lambda: self._cli("memory", "list", "--json").lines[0]["id"],

@@ -1,11 +1,10 @@
-import json
 import re
 from pathlib import Path
 
 import dspy
 import pytest
 from chat_server import Say
-from pupil import MARKER, chance, is_reflection, pupil
+from pupil import MARKER, chance, is_reflection, pupil, write_solutions
 
 from evolution.checks import Checker, numbers_in
 from evolution.data import Problem, builtin
@@ -88,15 +87,6 @@ def test_an_explorer_that_only_foresees_failure_is_not_promoted(serve, evolve):
 
     ran = evolve(serve(script), role="explorer")
     assert (ran.json["verdict"], ran.json["difference"]) == ("reject", 0)
-
-
-def write_solutions(step=1):
-    rows = [
-        {"problem": f"Is {n} even?", "steps": [f"The number {n} is even, by its last digit."], "label": n % 2 - 1}
-        for n in range(1000, 2600)
-        if n % 2 == 0 or n // 2 % step == 0
-    ]
-    Path("problems.jsonl").write_text("\n".join(map(json.dumps, rows)))
 
 
 def judge(yes):
