@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from evolution.checks import Checker
+from evolution.checks.isolated.worker import Remember
 from evolution.errors import InputError
 from evolution.memory.recall import Recall
 from evolution.models.engine import Engine
@@ -26,12 +27,14 @@ def target_of(spec: EvolveSpec, engine: Engine) -> Target:
         return CodeTarget(subject, engine, Recall(engine, spec.memory, spec.settings.home), spec.settings.seed)
     if subject.kind == "program":
         raise InputError(f"Run {spec.id} needs the program that it evolved. Use evolution.replay_program in Python.")
-    return text_target(subject, spec.settings)
+    return text_target(subject, spec.settings, engine.remember)
 
 
-def text_target(subject: TextSubject, settings: Settings) -> "TextTarget":
+def text_target(
+    subject: TextSubject, settings: Settings, remember: Remember = lambda _, compute: compute()
+) -> "TextTarget":
     from evolution.targets.texts.behaviour import SectionTarget, SkillTarget
     from evolution.targets.texts.tool import ToolTarget
 
     kinds: dict[str, type[TextTarget]] = {"skill": SkillTarget, "tool": ToolTarget, "section": SectionTarget}
-    return kinds[subject.kind](subject, getattr(settings.gate, subject.kind))
+    return kinds[subject.kind](subject, getattr(settings.gate, subject.kind), remember)

@@ -9,12 +9,15 @@ import dspy
 from dspy import lm15
 from dspy.adapters import Prompt as Rendered
 
+from evolution.checks.isolated.worker import Remember
+from evolution.errors import Refused
 from evolution.gate import guards
 from evolution.gate.guards import Check
 from evolution.gate.margins import TextMargins
 from evolution.models.adapter import CompactAdapter
 from evolution.optimize.objective import Task
 from evolution.prompts import Prompt, PromptSet
+from evolution.repo.edit import Edit
 from evolution.repo.rewriting import rewrite
 from evolution.targets.target import Stage, Target
 from evolution.targets.texts.examples import without_examples
@@ -36,7 +39,8 @@ class TextTarget(Target):
     what: ClassVar[str]
     """Tells a proposer what the text is for."""
 
-    def __init__(self, subject: TextSubject, margins: TextMargins) -> None:
+    def __init__(self, subject: TextSubject, margins: TextMargins, remember: Remember) -> None:
+        self._remember = remember
         self.subject, self.margins, self.name = subject, margins, subject.name
         self.baseline = PromptSet(predictors={TEXT: Prompt(instructions=subject.original.strip())})
 
@@ -72,7 +76,9 @@ class TextTarget(Target):
 
     def fault(self, predictor: str, proposal: str) -> str | None:
         lost = self.lost_placeholders(predictor, proposal)
-        return f"drops {', '.join(lost)}" if lost else None
+        if lost:
+            return f"drops {', '.join(lost)}"
+        return next((f"cannot be written back: {reason.rstrip('.')}" for reason in self._obstacles(proposal)), None)
 
     def rules(self, candidate: PromptSet) -> Sequence[Check]:
         before, after = len(self.subject.original), len(self.subject.shipped(wording(candidate)))
@@ -83,7 +89,7 @@ class TextTarget(Target):
             limit=self.longest,
             detail=f"{before:,} to {after:,} characters",
         )
-        return [size]
+        return [size, guards.rule("can be written back", self._obstacles(wording(candidate)))]
 
     def stages(self, trial: Trial) -> Iterator[Stage]:
         yield self.holds(trial, "canary")
@@ -93,8 +99,22 @@ class TextTarget(Target):
         return Stage(round, lambda: [guards.solve_rate(round, trial.round(round), self.margins.regression)])
 
     def patch(self, candidate: PromptSet) -> str:
-        subject = self.subject
-        return rewrite(Path(subject.repo), subject.text, subject.parts(wording(candidate))).diff
+        return self._edit(wording(candidate)).diff
+
+    def _edit(self, wording: str) -> Edit:
+        return rewrite(Path(self.subject.repo), self.subject.text, self.subject.parts(wording))
+
+    def _obstacles(self, wording: str) -> list[str]:
+        """Why the file cannot take this wording, such as a tag that its template engine would run."""
+
+        def attempt() -> str:
+            try:
+                self._edit(wording)
+            except Refused as error:
+                return str(error)
+            return ""
+
+        return [reason] if (reason := self._remember(f"write {wording}", attempt)) else []
 
     def lost_placeholders(self, predictor: str, text: str) -> list[str]:
         lost = {name for name in self.subject.text.placeholders if name in self.subject.original and name not in text}
