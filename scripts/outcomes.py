@@ -61,10 +61,11 @@ def plot(panels: dict[str, list[Point]], measure: str, path: Path) -> None:
     """Score against tokens, with a colour for each optimizer and a shape for each side."""
     from matplotlib.figure import Figure
 
+    everyone = [point for points in panels.values() for point in points]
+    optimizers, sides = (list(dict.fromkeys(column)) for column in list(zip(*everyone, strict=True))[:2])
     figure = Figure(figsize=(3 + 4 * len(panels), 4.2), layout="constrained")
     row = figure.subplots(1, len(panels), squeeze=False)[0]
     for axes, (title, points) in zip(row, panels.items(), strict=True):
-        optimizers, sides = (list(dict.fromkeys(column)) for column in list(zip(*points, strict=True))[:2])
         for point in points:
             axes.errorbar(
                 point.tokens / 1000,
@@ -76,6 +77,8 @@ def plot(panels: dict[str, list[Point]], measure: str, path: Path) -> None:
             )
         axes.set_title(title, fontsize="medium", parse_math=False)
         axes.set_xlabel("Thousands of tokens spent on optimizing")
+        axes.update_datalim([(0, 0)])
+        axes.autoscale_view()
         axes.grid(alpha=0.3)
     row[0].set_ylabel(measure)
     figure.legend(*row[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
