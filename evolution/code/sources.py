@@ -49,7 +49,7 @@ def editable(root: Path, path: str) -> str:
         raise InputError(f"{path} is not UTF-8. Save it so.") from None
     except SyntaxError as error:
         raise InputError(
-            f"{path}, line {error.lineno}: {error.msg}. Its signatures cannot be frozen unless it parses. "
+            f"{path}, line {error.lineno or 1}: {error.msg}. Its signatures cannot be frozen unless it parses. "
             "Mend that, or run evolve with a Python as new as the file's."
         ) from None
     if "\r" in plain(text):
