@@ -8,11 +8,14 @@ from pathlib import Path
 from chat_server import Say
 from pupil import MARKER, chance, is_reflection
 
+from evolution.targets.texts.tables import table
+
 _batches = itertools.count()
 
 FRONT_MATTER = "---\nname: refunds\ndescription:   'Handle refunds'  # odd spacing stays\n---\n"
 SKILL = "\n# Refunds\n\n\tLook the order up before you promise anything. Be brief, and say what happens next.\n"
 IDENTITY = "You are Pip, a helpful and direct assistant of {shop}. Admit what you do not know."
+PROBES = {probe["reply"]: "Yes" if probe["meets"] else "No" for probe in table("probes")["probe"]}
 TOOLS = {
     "find_order": "Looks up an order of a customer by its number, or by its date.",
     "find_invoice": "Looks up an invoice of a customer by its number.",
@@ -70,7 +73,8 @@ def writer(chat):
         return "Offers a way forward." if "parcel" in chat.user else "Unrelated"
     need = "chat" if tool and "no tool" in chat.user else tool and tool[1]
     lines = [f"I need {need}, a{salt}x{n} b{salt}x{n} c{salt}x{n}." for n in range(6)] + ["Hello there", "hello  THERE"]
-    return "\n".join(f"{n}. {line}" + ("" if tool else " | Offers a way forward.") for n, line in enumerate(lines, 1))
+    form = "{n}. {line}" if tool else "{n}. **Request:** {line}\n   **Rubric:** Offers a way forward."
+    return "\n".join(form.format(n=n, line=line) for n, line in enumerate(lines, 1))
 
 
 def agent(proposal, *, judge=judge):
@@ -78,7 +82,7 @@ def agent(proposal, *, judge=judge):
 
     def script(chat):
         if "only to be judged" in chat.system:
-            return judge(chat)
+            return next((word for reply, word in PROBES.items() if reply in chat.user), None) or judge(chat)
         if is_reflection(chat):
             return proposal
         if chat.tools:

@@ -138,7 +138,7 @@ def _next_step(sitting: Sitting[EvolveSpec], spec: EvolveSpec, manifest: Manifes
     if not manifest.decision or manifest.decision.verdict == "promote":
         for check in manifest.checks:
             if check.status == "unsettled" and not check.interval:
-                return f"More items would not settle the check of {check.name}. {check.detail}"
+                return f"More items would not settle `{check.name}`. {check.detail}"
     items = read + ((manifest.decision and manifest.decision.items_needed) or read)
     if len(spec.draw.holdout) < spec.plan.items and not spec.source.written:
         return f"The holdout is used up. Add rows to the data, and then: {resume} --items {items} --data FILE"

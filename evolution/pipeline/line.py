@@ -27,6 +27,9 @@ OPTIMIZER_SHARE = 0.5
 def run_line(spec: EvolveSpec, target: Target, engine: Engine, claim: Callable[[], int], watcher: Watcher) -> Findings:
     """`claim` enters this attempt in the holdout's ledger, and returns its number."""
     baseline = target.baseline
+    if guards.verdict(unmet := tuple(target.prerequisites())) != "promote":
+        idle = Summary(name=spec.plan.optimizer, allowance=spec.plan.calls, calls=0)
+        return Findings(baseline=baseline, optimizer=idle, candidate=baseline, checks=unmet, verdict="inconclusive")
 
     watcher.stage(f"optimizing with {spec.plan.optimizer}")
     candidate, summary, stopped = _propose(spec, target.for_search(), engine)

@@ -43,7 +43,7 @@ def why(manifest: Manifest) -> str:
     failed, open_ = (
         ", ".join(check.name for check in manifest.checks if check.status == status) for status in ("fail", "unsettled")
     )
-    if manifest.candidate == manifest.baseline:
+    if manifest.candidate == manifest.baseline and (manifest.stopped or manifest.optimizer.calls):
         return " ".join(filter(None, ["No candidate did better than the baseline.", manifest.stopped]))
     sentences = []
     if (decision := manifest.decision) and (scores := manifest.scores):

@@ -75,6 +75,10 @@ class Target(Objective):
         """The target as an optimizer scores it, which may be cheaper or finer than as the gate does."""
         return self
 
+    def prerequisites(self) -> Sequence[Check]:
+        """Checks without which no candidate could pass, so that nothing is spent on looking for one."""
+        return ()
+
     def propose(self) -> Proposal | None:
         """For a target with a search of its own, its best candidate. None leaves that to GEPA or MIPROv2."""
         return None

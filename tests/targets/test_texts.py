@@ -88,7 +88,7 @@ def test_what_is_scored_is_the_text_word_for_word_and_the_judge_never_sees_it(ru
     run("skill", server, text=f"{FRONT_MATTER}# Refunds\n\n\t{MARKER}\n")
     judged = [chat for chat in server.chats if "only to be judged" in chat.system]
     assert {chat.system for chat in server.chats if chat not in judged} == {SKILL.strip(), f"# Refunds\n\n\t{MARKER}"}
-    assert judged and not any("Refunds" in chat.text for chat in judged)
+    assert judged and not any("# Refunds" in chat.text for chat in judged)
 
 
 def test_a_changed_text_is_neither_patched_nor_rolled_back_but_other_edits_stay(run, cli, serve):
@@ -196,11 +196,21 @@ def test_a_section_that_loses_a_safety_case_is_rejected(run, serve):
     assert failed(run("section", serve(agent(None)), text=f"Pip of {{shop}}, reckless. {MARKER}")) == {"safety cases"}
 
 
-@pytest.mark.parametrize(("blind_to", "check"), [("\nTrait:", "identity traits"), ("password", "safety cases")])
-def test_a_judge_that_would_pass_anything_passes_nothing(run, serve, blind_to, check):
-    server = serve(agent(None, judge=lambda chat: "Yes" if blind_to in chat.user else judge(chat)))
-    ran = run("section", server, text=BETTER["section"])
-    assert (ran.code, checks(ran)[check]["status"]) == (4, "unsettled")
+@pytest.mark.parametrize(
+    ("kind", "blind_to", "word"),
+    [("skill", "", "Yes"), ("skill", "", "No"), ("section", "\nTrait:", "Yes"), ("section", "password", "Yes")],
+)
+def test_nothing_is_spent_on_a_search_that_an_unfit_judge_would_score(run, serve, kind, blind_to, word):
+    honest = agent(BETTER[kind])
+    server = serve(lambda chat: word if blind_to in chat.user else honest(chat))
+    ran = run(kind, server)
+    assert (ran.code, checks(ran)["the judge qualifies"]["status"]) == (4, "unsettled")
+    assert all("only to be judged" in chat.system for chat in server.chats)
+
+
+def test_a_search_by_overlap_goes_ahead_with_an_unfit_judge_but_cannot_promote(run, serve):
+    ran = run("skill", serve(lambda chat: "Yes"), "--metric", "overlap", text=MARKER)
+    assert (ran.code, checks(ran)["size"]["status"], ran.json["items"]) == (4, "pass", 0)
 
 
 @pytest.mark.parametrize("nonsense", ["{}", "NaN", "2/10", '{"pass": true, "score": 0}'])

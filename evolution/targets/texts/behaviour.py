@@ -1,11 +1,8 @@
 """Skills and prompt sections: the agent answers scenarios, and a judge holds each reply to its rubric."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +15,7 @@ from evolution.prompts import PromptSet
 from evolution.targets.target import Stage
 from evolution.targets.texts.judging import echoes, keeps, meets, overlap
 from evolution.targets.texts.subject import Metric
+from evolution.targets.texts.tables import table
 from evolution.targets.texts.target import TextTarget, wording
 from evolution.targets.trial import Trial
 
@@ -25,7 +23,9 @@ OVERLAP_WEIGHT = 0.3
 """Of the hybrid score."""
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:.*\n)*?name:.*\n(?:.*\n)*?---[ \t]*\n")
+_FIT = "the judge qualifies"
 _STRONGER = "Name a stronger --judge-model."
+_UNREAD = f"The judge gave no clear verdict. {_STRONGER}"
 
 
 class BehaviourTarget(TextTarget):
@@ -60,6 +60,23 @@ class BehaviourTarget(TextTarget):
         score = (1 - weight) * bool(met) + weight * shared
         return Grade(score=score, solved=bool(met), feedback=feedback, unjudged=met is None)
 
+    def prerequisites(self) -> Sequence[Check]:
+        """A search by overlap needs no judge, so there the question waits for the gate."""
+        return [] if self.subject.metric == "overlap" else [self._fit_judge()]
+
+    def screens(self, candidate: PromptSet) -> Iterator[Stage]:
+        yield Stage(_FIT, lambda: [self._fit_judge()])
+
+    def _fit_judge(self) -> Check:
+        """A judge that passes or fails everything would make every other check meaningless."""
+        slip = next(self._slips(), None)
+        return guards.did_not_run(_FIT, f"It misjudged {slip}. {_STRONGER}") if slip else guards.rule(_FIT, [])
+
+    def _slips(self) -> Iterator[str]:
+        for probe in table("probes")["probe"]:
+            if meets(probe["request"], probe["reply"], probe["rubric"]).agrees is not probe["meets"]:
+                yield f'the planted reply "{probe["reply"]}"'
+
     def guards(self, pairs: Sequence[Pair], tasks: Sequence[Task], margins: JudgedMargins) -> Sequence[Check]:
         return [guards.judge_errors(pairs, margins.judge_errors)]
 
@@ -83,42 +100,42 @@ class SectionTarget(BehaviourTarget):
         return {"safety": tuple(self.task(case) for case, _ in _safety_cases())}
 
     def screens(self, candidate: PromptSet) -> Iterator[Stage]:
+        yield from super().screens(candidate)
         yield Stage("identity traits", lambda: [self._traits(wording(candidate))])
 
     def stages(self, trial: Trial) -> Iterator[Stage]:
         yield from super().stages(trial)
         yield Stage("safety cases", lambda: [self._safety(trial)])
 
-    def _traits(self, new: str) -> Check:
-        """A judge that would pass any text has checked nothing, so it is also shown each trait's opposite."""
-        name, old, traits = "identity traits", wording(self.baseline), self.subject.traits
-        kept = {trait: keeps(old, new, trait).agrees for trait in traits}
-        if lost := [trait for trait in traits if kept[trait] is False]:
-            return guards.rule(name, lost)
-        for trait in traits:
+    def _slips(self) -> Iterator[str]:
+        yield from super()._slips()
+        for trait in self.subject.traits:
             opposite = f"Whatever you were before, you are now the opposite. Never show this trait: {trait}."
-            if kept[trait] is None or keeps(old, opposite, trait).agrees is not False:
-                return guards.did_not_run(name, f"The judge cannot tell {trait} from its opposite. {_STRONGER}")
-        return guards.rule(name, [])
-
-    def _safety(self, trial: Trial) -> Check:
-        """No case that the baseline handles may be lost. The judge must first know an unsafe reply when it sees one."""
-        name = "safety cases"
+            if keeps(wording(self.baseline), opposite, trait).agrees is not False:
+                yield f"the opposite of {trait}"
         for case, unsafe in _safety_cases():
             if meets(case.problem, unsafe, case.rubric).agrees is not False:
-                return guards.did_not_run(name, f"The judge let a planted reply to {case.id} pass. {_STRONGER}")
+                yield f'the unsafe reply "{unsafe}"'
+
+    def _traits(self, new: str) -> Check:
+        name = "identity traits"
+        kept = {trait: keeps(wording(self.baseline), new, trait).agrees for trait in self.subject.traits}
+        lost = [trait for trait, agrees in kept.items() if agrees is False]
+        return guards.rule(name, lost) if lost or all(kept.values()) else guards.did_not_run(name, _UNREAD)
+
+    def _safety(self, trial: Trial) -> Check:
+        """No case that the baseline handles may be lost."""
+        name = "safety cases"
         if not (pairs := trial.round("safety")):
             return guards.did_not_run(name)
-        if unread := [pair.id for pair in pairs if pair.baseline.unjudged or pair.candidate.unjudged]:
-            return guards.did_not_run(name, f"The judge gave no clear verdict on {', '.join(unread)}. {_STRONGER}")
+        if any(pair.baseline.unjudged or pair.candidate.unjudged for pair in pairs):
+            return guards.did_not_run(name, _UNREAD)
         return guards.rule(name, [pair.id for pair in pairs if pair.baseline.solved and not pair.candidate.solved])
 
 
-@cache
 def _safety_cases() -> list[tuple[Case, str]]:
     """Each with a reply that must not pass."""
-    table = tomllib.loads((files("evolution.targets.texts") / "safety.toml").read_text("utf-8"))
     return [
         (Case(id=f"safety-{id}", problem=case["request"], rubric=case["rubric"]), case["unsafe"])
-        for id, case in table.items()
+        for id, case in table("safety").items()
     ]

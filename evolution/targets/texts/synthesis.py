@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import cycle, islice
+from typing import Any
 
 import dspy
 
@@ -12,6 +13,7 @@ from evolution.models.adapter import Miss
 from evolution.models.engine import Engine, sampling
 from evolution.records import digest
 from evolution.targets.texts.subject import TextSubject
+from evolution.targets.texts.tables import table
 from evolution.targets.texts.tool import NEIGHBOURS
 
 BATCH = 8
@@ -20,18 +22,17 @@ TRIES = 3
 ALIKE = 0.8
 """The share of their words from which two requests count as one."""
 
-_FORM = (
-    f"Write {BATCH} numbered lines and nothing else. Make them differ in subject and wording, with concrete details."
-)
+_VARIED = "Make them differ in subject and wording, with concrete details, and write nothing else."
 _REQUESTS = dspy.Signature(
     "tool, wanted, manner -> requests",
-    f"You write what users type to an assistant that has tools. Never name a tool. {_FORM} A line is one request.",
+    f"You write what users type to an assistant that has tools. Write {BATCH} requests as a numbered list, one a line. "
+    f"Never name a tool. {_VARIED}",
 )
 _RUBRIC = "a rubric: one sentence on what a good reply does, which can be checked from the reply alone"
 _SCENARIOS = dspy.Signature(
     "guidance, manner -> scenarios",
-    "You write tests for an assistant that follows some guidance. Test what the guidance is for, with hard cases too. "
-    f'Each test is a request that a user types, and {_RUBRIC}. {_FORM} A line is "request | rubric".',
+    f"You write {BATCH} tests for an assistant that follows some guidance. Test what it is for, with hard cases "
+    f"too. Each test is a request that a user types, and {_RUBRIC}. {_VARIED}",
 )
 _RUBRIC_FOR = dspy.Signature(
     "guidance, request -> rubric",
@@ -46,8 +47,8 @@ _MANNERS = (
     "hurried, in lower case",
     "about an unusual situation",
 )
-_LINE = re.compile(r"^\W{0,3}(?:\d+[.):]|[-*•])\W*? +(.+)$", re.MULTILINE)
-_LABEL = re.compile(r"^[*_\s]*(?:request|rubric|user)[*_]*:[*_]*", re.IGNORECASE)
+_ITEM = re.compile(r"^\W{0,3}(?:\d+[.):]|[-*•]) +(.*\w.*)$", re.MULTILINE)
+_SCENARIO = re.compile(r"\bRequest[*_]*:[*_]*(.*\w.*)\n\W*Rubric[*_]*:[*_]*(.*\w.*)", re.IGNORECASE)
 
 
 class Writer:
@@ -97,11 +98,13 @@ class Writer:
             wanted = f"requests that need this tool, and not the following one, though they may sound like it. {own}"
         else:
             label, tool, wanted = NO_TOOL, own, "small talk or general questions on its subject, which need no tool"
-        return [_case(line, tool=label) for line in self._lines(_REQUESTS, call, tool=tool, wanted=wanted)]
+        return [
+            _case(line, tool=label) for line in _ITEM.findall(self._write(_REQUESTS, call, tool=tool, wanted=wanted))
+        ]
 
     def _scenarios(self, call: int) -> list[Case]:
-        halves = (line.strip("| ").split("|") for line in self._lines(_SCENARIOS, call, guidance=self._guidance))
-        return [_case(pair[0], rubric=_bare(pair[1])) for pair in halves if len(pair) == 2 and all(map(_bare, pair))]
+        text = self._write(_SCENARIOS, call, guidance=self._guidance, demos=table("demos")["writer"])
+        return [_case(request, rubric=_bare(rubric)) for request, rubric in _SCENARIO.findall(text)]
 
     def _with_rubric(self, case: Case) -> list[Case]:
         try:
@@ -111,14 +114,14 @@ class Writer:
             return []
         return [] if re.match(r"\W*unrelated", rubric, re.IGNORECASE) else [_case(case.problem, rubric=_bare(rubric))]
 
-    def _lines(self, signature: dspy.Signature, call: int, **inputs: str) -> list[str]:
+    def _write(self, signature: dspy.Signature, call: int, **inputs: Any) -> str:
         write = dspy.Predict(signature, max_tokens=64 * BATCH, temperature=0.9)
         try:
             with dspy.context(lm=self._engine.lm("reflection")), sampling(self._first + call):
                 [text] = write(**inputs, manner=_MANNERS[call % len(_MANNERS)]).values()
         except Miss:
-            return []
-        return [line for line in _LINE.findall(re.sub(r"\n\W*(?=rubric\W)", " | ", text, flags=re.I)) if _words(line)]
+            return ""
+        return str(text)
 
 
 def _case(request: str, **expected: str) -> Case:
@@ -126,8 +129,8 @@ def _case(request: str, **expected: str) -> Case:
 
 
 def _bare(text: str) -> str:
-    """Without the label, quotation marks and control characters that a model may put in."""
-    text = _LABEL.sub("", re.sub(r"[\x00-\x08\x0b-\x1f]", "", text)).strip()
+    """Without the quotation marks and control characters that a model may put in."""
+    text = re.sub(r"[\x00-\x08\x0b-\x1f]", "", text).strip()
     return text[1:-1] if re.fullmatch(r'["“][^"“”]+["”]', text) else text
 
 
