@@ -12,6 +12,7 @@ from evolution.gate.margins import Gates
 from evolution.models.backends import EMBEDDED, LOCAL_WINDOW, Command, Options, connect, is_hosted, is_local
 from evolution.models.budget import Limits
 from evolution.models.calls import Backend
+from evolution.models.keys import Secrets, refuse_login
 from evolution.records import Record, first_fault
 
 FILE = Path("evolve.toml")
@@ -69,9 +70,16 @@ class Settings(Record):
     @classmethod
     def checked(cls, values: dict[str, Any]) -> Self:
         try:
-            return cls.model_validate(values)
+            settings = cls.model_validate(values)
         except ValidationError as error:
             raise InputError(f"Bad setting {first_fault(error)}. Check the options, EVOLVE_* and {FILE}.") from None
+        # A run stores its settings whole, even those of a model that it never connects to.
+        for name, value in settings:
+            if value and name.endswith("api_base"):
+                refuse_login(value)
+            elif value and name.endswith("model") and value.startswith("command:"):
+                Secrets(os.environ).refuse_in(value)
+        return settings
 
     @property
     def local(self) -> bool:

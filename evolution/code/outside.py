@@ -23,6 +23,7 @@ LONGEST_COMPLAINT = 600
 
 def located(engine: str, mirror: Mirror) -> str:
     """The command with whole paths for what is not in the repository, since it will run in a worktree."""
+    Secrets(os.environ).refuse_in(engine)
     try:
         words = shlex.split(engine.removeprefix(PREFIX))
     except ValueError as error:

@@ -21,8 +21,7 @@ class CommandBackend:
         self._command, self._timeout = command or _parsed(name), timeout
         self._env = os.environ | self._command.env
         self._secrets = Secrets(self._env)
-        if self._secrets.redact(name) != name:
-            raise InputError("A command is recorded, so it may not hold a key. Let the program read a variable.")
+        self._secrets.refuse_in(name)
         self._program = Program(self._command, self._env)
         # A new key does not make it another model.
         address = digest(self._secrets.redact(self._command.model_dump_json()))

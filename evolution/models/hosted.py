@@ -17,7 +17,7 @@ from evolution.errors import Failure, InputError
 from evolution.models import tools, wire
 from evolution.models.backends import ROOM
 from evolution.models.calls import Ask, Identity, Reply, Transient
-from evolution.models.keys import Secrets
+from evolution.models.keys import Secrets, refuse_login
 
 THINKING_TOKENS = 4096
 
@@ -41,10 +41,7 @@ class HostedBackend:
         route = select_backend(dspy.LM(name, **client))
         self._provider = route.resolution.provider if route.resolution else prefix
         address = api_base or route.clients.get("base_url") or os.environ.get(f"{prefix.upper()}_API_BASE") or ""
-        if "@" in address or "?" in address:
-            raise InputError(
-                "A server's address is recorded, so it may not hold a login or a query. Use a key variable."
-            )
+        refuse_login(address)
         if address := address.rstrip("/"):
             # The clients of these two are given a server's root, and so their users write it that way.
             versioned = self._provider in ("anthropic", "ollama")

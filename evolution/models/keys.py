@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from evolution.errors import InputError
+
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 
 
@@ -18,3 +20,12 @@ class Secrets:
         for secret in self._longest_first:
             text = text.replace(secret, "[redacted]")
         return text
+
+    def refuse_in(self, command: str) -> None:
+        if self.redact(command) != command:
+            raise InputError("A command is recorded, so it may not hold a key. Let the program read a variable.")
+
+
+def refuse_login(address: str) -> None:
+    if "@" in address or "?" in address:
+        raise InputError("A server's address is recorded, so it may not hold a login or a query. Use a key variable.")

@@ -211,3 +211,10 @@ def test_bad_input_is_named_before_anything_runs(repair, repo, args, words):
 def test_one_shot_refuses_a_file_with_no_function(repair, repo):
     (repo / "prices.py").write_text("PRICE = 1\n")
     assert "no function" in repair("--dry-run").err
+
+
+def test_an_outside_engine_may_not_be_given_a_key_as_an_argument(repair, monkeypatch):
+    monkeypatch.setenv("AGENT_KEY", "sk-12345678")
+    ran = repair("--engine", "command:true sk-12345678", "--dry-run")
+    assert ran.code == 2
+    assert "may not hold a key" in ran.err

@@ -146,3 +146,16 @@ def test_an_evolution_on_a_command_records_its_version_and_replays_without_it(ev
     assert manifest(ran)["models"]["task"]["probe"]["output"] == "fake 1.0\n"
     Path("fake").unlink()
     assert cli("replay", ran.json["run"]).code == 0
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ['reflection_model = "command:cat sk-12345678"', 'escalation_api_base = "http://me:sk-12345678@127.0.0.1/v1"'],
+)
+def test_a_key_is_refused_even_in_a_setting_that_the_run_does_not_use(cli, monkeypatch, setting):
+    monkeypatch.setenv("AGENT_KEY", "sk-12345678")
+    Path("evolve.toml").write_text(setting)
+    ran = cli("solve", "What is 2 + 2?", "--model", "command:cat", "--max-calls", 0)
+    assert ran.code == 2
+    assert "is recorded" in ran.err
+    assert not Path("output").exists()
