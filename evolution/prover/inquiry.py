@@ -28,8 +28,6 @@ Recaller = Callable[[str, str], Sequence[Lesson]]
 
 TEMPERATURE = 0.7
 DISPROVE = 'The claim may be false. Look for a counterexample. If you find one, end with "The claim is false."'
-_REGULATION = ("gap escalated", "context compacted")
-"""These go to the run's log, which shows them to the user in its turn."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ class Inquiry:
     def escalate(self, step: str) -> None:
         name = self.team.engine.backends["escalation"].identity.name
         self.tried.append(name)
-        self.note("gap escalated", f"To {name}: {step}")
+        self.note("gap escalated", f"To {name}: {step}", logged=f"To {name}")
 
     def draft(self, failures: str = "", *, keep: tuple[str, ...] = (), role: str = "task") -> Graph | None:
         """A new bridge, or None if the reply held none."""
@@ -129,10 +127,11 @@ class Inquiry:
         graph = self.whole(advice := f"{evidence} {DISPROVE}", keep=(advice,))
         return graph is not None and graph.closed
 
-    def note(self, kind: EventKind, detail: str) -> None:
+    def note(self, kind: EventKind, detail: str, *, logged: str = "") -> None:
+        """With `logged`, the run's log tells the user instead. It must quote nothing: the problem may be sealed."""
         self.events.append(Event(kind=kind, detail=detail, bridge=self.bridges, tokens=self.meter.tokens))
-        if kind in _REGULATION:
-            self.team.engine.event(kind, detail)
+        if logged:
+            self.team.engine.event(kind, logged)
         elif self.team.on_event:
             self.team.on_event(self.events[-1])
 
@@ -141,7 +140,8 @@ class Inquiry:
         room = room_for(request.module, model)
         inputs = request.inputs if room is None else compacted(request.inputs, room, request.keep)
         if saved := size(request.inputs) - size(inputs):
-            self.note("context compacted", f"{saved:,} characters left out for the {model.window:,}-token window.")
+            detail = f"{saved:,} characters left out for the {model.window:,}-token window."
+            self.note("context compacted", detail, logged=detail)
         self.lessons += [self._recalled[line] for line in inputs.get("lessons", "").splitlines()]
         return request._replace(inputs=inputs)
 

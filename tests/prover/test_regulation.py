@@ -29,7 +29,7 @@ def test_a_gap_that_stalls_moves_to_the_escalation_model(rig):
     assert events(result, "gap escalated")[0].startswith("To openai/strong: She picks")
     assert [chat.model for chat in run.chats].count("strong") == 1
     assert run.engine.journal.usage("run", "escalation").calls == 1
-    assert run.logged("gap escalated") == events(result, "gap escalated")
+    assert run.logged("gap escalated") == ["To openai/strong"], "a gate's log is shown, and its problems are sealed"
     assert rig(escalation=True, concurrency=4, **scripts).solve(PROBLEM) == result
 
 
