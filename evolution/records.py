@@ -18,6 +18,11 @@ def optional(default: Any) -> Any:
     return Field(default=default, exclude_if=lambda value: not value)
 
 
+def storable(text: str) -> str:
+    """JSON and file names can carry half of a surrogate pair, which no record can."""
+    return text.encode(errors="replace").decode()
+
+
 def canonical(value: Any) -> str:
     """JSON text that is the same for equal values, records included."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"), default=lambda r: r.model_dump(mode="json"))

@@ -17,7 +17,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from evolution.errors import Failure, InputError
-from evolution.records import Record, digest
+from evolution.records import Record, digest, storable
 
 MOST_FILES, MOST_BYTES = 50_000, 1 << 30
 
@@ -110,7 +110,7 @@ def uncommitted(repo: Path, mirror: Mirror) -> tuple[str, ...]:
     ours = _entries(_own_git(mirror.folder, "ls-tree", "-rz", "HEAD"))
     born = _users_git(repo, "rev-parse", "--revs-only", "HEAD")
     theirs = _entries(_users_git(repo, "ls-tree", "-rz", "HEAD")) if born else {}
-    return tuple(path.encode(errors="replace").decode() for path, blob in ours.items() if theirs.get(path) != blob)
+    return tuple(storable(path) for path, blob in ours.items() if theirs.get(path) != blob)
 
 
 def _listed(repo: Path) -> Iterator[str]:

@@ -18,7 +18,7 @@ from evolution.code.subject import Sandbox
 from evolution.errors import Failure
 from evolution.excerpts import shorten
 from evolution.models import process
-from evolution.records import Record
+from evolution.records import Record, storable
 
 FAILURES_KEPT, LONGEST_FAILURE = 5, 3000
 LARGEST_REPORT = 256 << 20
@@ -90,7 +90,7 @@ def run_tests(request: Request) -> Results:
         text = re.sub(
             r"(?m)^ *[~^]+\n| at 0x[0-9a-f]+| in \d+\.\d+s\b|(?<!\S)\S*/(?=(site-packages|python3\.\d+)/)", "", text
         )
-        return shorten(text.encode(errors="replace").decode().strip(), LONGEST_FAILURE)
+        return shorten(storable(text).strip(), LONGEST_FAILURE)
 
     output = (done.out[-LONGEST_FAILURE:] + done.err[-LONGEST_FAILURE:]).decode(errors="replace")
     if done.passed == "time":

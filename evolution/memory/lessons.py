@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from evolution.excerpts import shorten
 from evolution.prompts import PromptSet
-from evolution.records import Record, digest
+from evolution.records import Record, digest, storable
 
 LONGEST_TEXT = 480
 
@@ -55,4 +55,4 @@ def as_text(lessons: Iterable[Lesson]) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.encode(errors="replace").decode().split())
+    return " ".join(storable(text).split())

@@ -11,7 +11,7 @@ from evolution.models.backends import ROOM, Command
 from evolution.models.calls import Ask, Identity, Reply, Transient
 from evolution.models.keys import Secrets
 from evolution.models.probe import Program
-from evolution.records import digest
+from evolution.records import digest, storable
 
 MOST_BYTES = 1 << 20
 
@@ -96,7 +96,7 @@ def _at(value: Any, path: str) -> Any:
 
 
 def _text(report: Any, path: str) -> str | None:
-    return wire.valid(value) if isinstance(value := _at(report, path), str) else None
+    return storable(value) if isinstance(value := _at(report, path), str) else None
 
 
 def _count(report: Any, path: str) -> int:

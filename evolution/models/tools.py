@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evolution.models.calls import Ask, Reply, Tool, ToolCall, Turn, without_thinking
+from evolution.models.wire import storable_json
 
 OPENING = "<tool_call>"
 AFTER_NAME = '"arguments"'
@@ -57,7 +58,7 @@ def as_text(answer: Answer, ask: Ask) -> Reply:
         if ask.name_only and (name := _FIRST_NAME.search(text)):
             found = [{"name": json.loads(name[1])}]
         else:
-            blocks = [json.loads(block) for block in _BLOCK.findall(text)]
+            blocks = [storable_json(json.loads(block)) for block in _BLOCK.findall(text)]
             found = [call for block in blocks for call in (block if isinstance(block, list) else [block])]
         calls = tuple(
             ToolCall(id=f"call_{len(ask.turns)}_{n}", name=call["name"], arguments=call.get("arguments") or {})

@@ -9,6 +9,7 @@ from typing import Any
 from dspy import lm15
 
 from evolution.models.calls import Ask, Identity, Reply, Thought, Token, Tool, ToolCall, Turn
+from evolution.records import storable
 
 INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
@@ -30,12 +31,16 @@ def to_ask(request: Any, model: Identity, *, sample: int) -> Ask:
 
 def to_turn(message: Any) -> Turn:
     calls = tuple(
-        ToolCall(id=valid(part.id), name=valid(part.name), arguments=_valid_json(part.input), state=_state(part))
+        ToolCall(
+            id=storable(part.id), name=storable(part.name), arguments=storable_json(part.input), state=_state(part)
+        )
         for part in message.parts
         if part.type == "tool_call"
     )
-    thoughts = (Thought(text=valid(part.text), state=_state(part)) for part in message.parts if part.type == "thinking")
-    text = valid("".join(part.text for part in message.parts if part.type == "text"))
+    thoughts = (
+        Thought(text=storable(part.text), state=_state(part)) for part in message.parts if part.type == "thinking"
+    )
+    text = storable("".join(part.text for part in message.parts if part.type == "text"))
     return Turn(role=message.role, content=text, tool_calls=calls, thinking=tuple(thoughts) if calls else ())
 
 
@@ -97,15 +102,15 @@ def to_reply(response: Any, ask: Ask, cost: float | None) -> Reply:
         tool_calls=turn.tool_calls,
         thinking=turn.thinking,
         whole=_is_whole(response),
-        model=valid(response.model),
-        provider=valid(provider) if isinstance(provider, str) else "",
+        model=storable(response.model),
+        provider=storable(provider) if isinstance(provider, str) else "",
         **counted(ask, written, usage.input_tokens or _anthropic_input(response), usage.output_tokens),
         cached_tokens=usage.cache_read_tokens or 0,
         cost=cost,
         tokens=tuple(
             Token(
-                text=valid(token.token),
-                alternatives={valid(t.token): max(t.logprob, -1e4) for t in (token, *token.top)},
+                text=storable(token.token),
+                alternatives={storable(t.token): max(t.logprob, -1e4) for t in (token, *token.top)},
             )
             for token in response.logprobs or ()
         ),
@@ -136,13 +141,8 @@ def _is_whole(response: Any) -> bool:
     return not {"max_tokens", "incomplete", "length"}.intersection(reasons)
 
 
-def valid(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which no file can."""
-    return text.encode(errors="replace").decode()
-
-
-def _valid_json(value: Any) -> Any:
-    return json.loads(valid(json.dumps(value, ensure_ascii=False)))
+def storable_json(value: Any) -> Any:
+    return json.loads(storable(json.dumps(value, ensure_ascii=False)))
 
 
 def overflowed() -> Reply:

@@ -19,7 +19,7 @@ from evolution.prover.presets import Preset, choose
 from evolution.prover.results import Result, Verification
 from evolution.prover.roles import Role
 from evolution.prover.search import Prover
-from evolution.records import digest
+from evolution.records import digest, storable
 from evolution.store.bench import BENCH, SCORES, Bench, Item, Score
 from evolution.store.results import RESULT, Solved, Verified
 from evolution.store.specs import BenchSpec, SolveSpec, Spec, VerifySpec
@@ -39,7 +39,7 @@ def solve(
     """Search for a proof or an answer. The options are those of `evolve solve`, with underscores."""
     if not resume and not (problem or "").strip():
         raise InputError("There is no problem. Give a question to answer or a claim to prove.")
-    if problem and problem != problem.encode(errors="replace").decode():
+    if problem and problem != storable(problem):
         raise InputError("The problem holds bytes that are not UTF-8. Check the terminal's encoding.")
     sitting, watcher = Sitting(SolveSpec, settings, resume), watcher or Watcher()
     chosen = _preset(sitting.earlier, preset, search)

@@ -97,3 +97,8 @@ def test_as_text_the_tools_come_first_and_results_follow_their_calls():
     assert system.content.index("Area of a shape.") < system.content.index("Help.")
     assert call.content == '<tool_call>[{"name": "math.area", "arguments": {}}]</tool_call>'
     assert response == Turn(role="user", content="<tool_response>12</tool_response>")
+
+
+def test_half_a_surrogate_pair_in_a_written_call_can_be_journalled():
+    reply = written(r'<tool_call>{"name": "math.area", "arguments": {"x": "\ud83d"}}</tool_call>')
+    assert Reply.model_validate_json(reply.model_dump_json()).tool_calls[0].arguments == {"x": "?"}
