@@ -1,8 +1,15 @@
-"""Cutting a text down to the room that there is for it."""
+"""Cutting a text into lines, or down to the room that there is for it."""
+
+import re
 
 CHARACTERS_PER_TOKEN = 2  # Low, because digits and LaTeX take many tokens.
 
 _CUT = "\n[...]\n"
+
+
+def lines(text: str) -> list[str]:
+    """With their endings. Unlike `str.splitlines`, a form feed ends no line, as for Python and git."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
 def shorten(text: str, room: int, focus: str = "") -> str:

@@ -6,7 +6,8 @@ import textwrap
 from collections import Counter
 
 from evolution.code.frozen import Function, dotted, scoped
-from evolution.code.sources import lines, parse
+from evolution.code.sources import parse
+from evolution.excerpts import lines
 
 _FENCED = re.compile(r"^ *```\w*\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
 

@@ -7,6 +7,7 @@ import warnings
 from pathlib import Path, PurePosixPath
 
 from evolution.errors import InputError
+from evolution.excerpts import lines
 
 Files = dict[str, str]
 """A candidate: the text of each file, by its path within the repository."""
@@ -68,11 +69,6 @@ def parse(text: str) -> ast.Module:
 
 def plain(text: str) -> str:
     return text.removeprefix(_MARK).replace("\r\n", "\n")
-
-
-def lines(text: str) -> list[str]:
-    """With their endings. Unlike `str.splitlines`, a form feed ends no line, as for Python and git."""
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
 def restored(original: str, edited: str) -> str:

@@ -1,13 +1,13 @@
 """A change to one file of another repository."""
 
 import difflib
-import io
 import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from evolution.errors import Failure, Refused
+from evolution.excerpts import lines
 from evolution.files import replacing
 
 
@@ -20,8 +20,9 @@ class Edit:
     @property
     def diff(self) -> str:
         """A patch for `git apply`. It holds the file's own line ends, so save it without translating them."""
-        lines = difflib.unified_diff(_lines(self.before), _lines(self.after), self._label("a"), self._label("b"))
-        return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+        before, after = lines(self.before.decode()), lines(self.after.decode())
+        rows = difflib.unified_diff(before, after, self._label("a"), self._label("b"))
+        return "".join(row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n" for row in rows)
 
     def apply(self, repo: Path) -> None:
         path = repo.resolve() / self.path
@@ -43,8 +44,3 @@ class Edit:
             return quoted
         # A tab tells `patch` where a name with spaces ends.
         return f"{name}\t" if " " in name else name
-
-
-def _lines(data: bytes) -> list[str]:
-    """Lines as git counts them: only a line feed ends one."""
-    return [line.decode() for line in io.BytesIO(data)]

@@ -7,12 +7,12 @@ from difflib import SequenceMatcher, unified_diff
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from evolution.excerpts import lines
 from evolution.store.manifest import Manifest
 
 Mark = Literal["same", "removed", "added", "skipped"]
 
 _WORD = re.compile(r"\w+|\s+|.")
-_LINE = re.compile(r".*\n|.+")
 _CONTEXT = 3
 _MOST_TOKENS = 4000
 """Matching takes quadratic time, so a longer passage is compared line by line, or else shown as replaced whole."""
@@ -58,13 +58,13 @@ def diffs(manifest: Manifest) -> list[Diff]:
 
 
 def by_line(name: str, before: str, after: str) -> Diff:
-    lines = list(unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=_CONTEXT))[2:]
-    return Diff(name, "line", tuple(Piece(_MARKS[line[0]], line) for line in lines))
+    rows = list(unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=_CONTEXT))[2:]
+    return Diff(name, "line", tuple(Piece(_MARKS[line[0]], line) for line in rows))
 
 
 def by_word(name: str, before: str, after: str) -> Diff:
     pieces: list[Piece] = []
-    for same, old, new in _matched(_LINE.findall(before), _LINE.findall(after)):
+    for same, old, new in _matched(lines(before), lines(after)):
         pieces += _folded(old) if same else _reworded(old, new)
     return Diff(name, "word", tuple(piece for piece in pieces if piece.text))
 
@@ -75,10 +75,10 @@ def _matched(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[bool
 
 
 def _folded(text: str) -> list[Piece]:
-    lines = _LINE.findall(text)
-    if (hidden := len(lines) - 2 * _CONTEXT) <= _CONTEXT:
+    rows = lines(text)
+    if (hidden := len(rows) - 2 * _CONTEXT) <= _CONTEXT:
         return [Piece("same", text)]
-    head, tail = "".join(lines[:_CONTEXT]), "".join(lines[-_CONTEXT:])
+    head, tail = "".join(rows[:_CONTEXT]), "".join(rows[-_CONTEXT:])
     return [Piece("same", head), Piece("skipped", f"{hidden:,} unchanged lines\n"), Piece("same", tail)]
 
 
@@ -86,8 +86,8 @@ def _reworded(before: str, after: str) -> list[Piece]:
     old, new = _WORD.findall(before), _WORD.findall(after)
     whole = [Piece("removed", before and before.removesuffix("\n") + "\n"), Piece("added", after)]
     if min(len(old), len(new)) > _MOST_TOKENS:
-        lines = _LINE.findall(before), _LINE.findall(after)
-        return list(chain.from_iterable(map(_reworded, *lines))) if len(lines[0]) == len(lines[1]) > 1 else whole
+        rows = lines(before), lines(after)
+        return list(chain.from_iterable(map(_reworded, *rows))) if len(rows[0]) == len(rows[1]) > 1 else whole
     runs: list[tuple[bool, str, str]] = []
     for same, was, now in _matched(old, new):
         # A space that two changes share would cut one phrase into many.
