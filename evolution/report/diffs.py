@@ -48,8 +48,10 @@ def changed(manifest: Manifest) -> Iterator[tuple[str, str, str]]:
     sides = manifest.baseline.predictors, manifest.candidate.predictors
     for name in sides[0] | sides[1]:
         before, after = (side[name].text if name in side else "" for side in sides)
+        # A carriage return would be spelt out on every line, so it is shown only if nothing else has changed.
+        old, new = before.replace("\r\n", "\n"), after.replace("\r\n", "\n")
         if before != after:
-            yield name, before, after
+            yield (name, old, new) if old != new else (name, before, after)
 
 
 def diffs(manifest: Manifest) -> list[Diff]:

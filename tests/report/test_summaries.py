@@ -58,3 +58,9 @@ def test_junit_fails_every_check_that_did_not_pass(evolved, awkward):
 def test_a_gain_that_a_guard_held_back_says_which(example, status, verdict, ending):
     checks = (*example.checks, Check(name="safety", status=status))
     assert wording.why(example.model_copy(update={"checks": checks, "verdict": verdict})).endswith(ending)
+
+
+def test_a_file_with_crlf_reads_like_any_other(evolved):
+    windows, unix = (evolved("code", f"a = 1{end}b = 2{end}", f"a = 1{end}b = 3{end}") for end in ("\r\n", "\n"))
+    assert markdown.summary(windows) == markdown.summary(unix)
+    assert "-a = 1\\r\n+a = 1\n" in markdown.summary(evolved("code", "a = 1\r\n", "a = 1\n"))
