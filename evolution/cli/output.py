@@ -19,7 +19,7 @@ def emit(value: Any) -> None:
 def show(view: Iterable[RenderableType]) -> None:
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120)
     for part in view:
-        console.print(part, soft_wrap=not isinstance(part, Table))
+        console.print(inert(part) if isinstance(part, str) else part, soft_wrap=not isinstance(part, Table))
 
 
 def tell(message: str) -> None:

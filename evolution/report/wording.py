@@ -1,5 +1,6 @@
 """An evolution in words, which the page, the terminal and the summaries for CI share."""
 
+import shlex
 from typing import NamedTuple
 
 from evolution.gate.guards import Check
@@ -35,7 +36,7 @@ def replay(manifest: Manifest) -> str:
     """A run's folder does not hold the user's own program, so the command cannot repeat it."""
     if manifest.kind == "program":
         return f"replay_program({manifest.run!r}, program, examples, metric)"
-    return f"evolve replay {manifest.run}"
+    return shlex.join(["evolve", "replay", manifest.run])
 
 
 def why(manifest: Manifest) -> str:

@@ -1,8 +1,10 @@
+import shlex
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
+from evolution.cli.output import show
 from evolution.gate.guards import Check
 from evolution.report import junit, markdown, wording
 
@@ -64,3 +66,13 @@ def test_a_file_with_crlf_reads_like_any_other(evolved):
     windows, unix = (evolved("code", f"a = 1{end}b = 2{end}", f"a = 1{end}b = 3{end}") for end in ("\r\n", "\n"))
     assert markdown.summary(windows) == markdown.summary(unix)
     assert "-a = 1\\r\n+a = 1\n" in markdown.summary(evolved("code", "a = 1\r\n", "a = 1\n"))
+
+
+def test_the_command_to_paste_holds_the_runs_id_as_one_word(example):
+    command = wording.replay(example.model_copy(update={"run": "one; echo two"}))
+    assert shlex.split(command) == ["evolve", "replay", "one; echo two"]
+
+
+def test_a_bare_string_stays_text_in_the_terminal(awkward, capsys):
+    show([awkward])
+    assert "\x1b" not in capsys.readouterr().out
