@@ -112,7 +112,9 @@ def _disclose_solutions(home: Path, folder: RunFolder, run: VerifyRun) -> list[C
 def _retire(home: Path, folder: RunFolder, problems: Iterable[str]) -> None:
     """A run that was named by its folder may lie in another home, whose gates would go on using its items."""
     keys, runs = [problem_key(problem) for problem in problems], folder.path.resolve().parent
-    homes = {home.resolve(), runs.parent} if (runs.parent / Ledger.FILE).is_file() else {home}
+    theirs = runs.parent / Ledger.FILE
+    # A link that came with someone else's folder could lead to any database.
+    homes = {home.resolve(), runs.parent} if theirs.is_file() and not theirs.is_symlink() else {home}
     for place in homes if keys else ():
         with Ledger.of(place, create=True) as ledger:
             ledger.retire(keys)

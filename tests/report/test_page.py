@@ -1,6 +1,7 @@
 import html
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -176,3 +177,12 @@ def test_pages_fit_a_phone_follow_the_theme_and_run_nothing_even_without_their_p
         assert light["paper"] != dark["paper"]
         assert all(a != b for a, b in zip(light["lines"], dark["lines"], strict=True))
     assert dict(zip(pages, seen, strict=False))["solve"]["stacked"][0]
+
+
+def test_nothing_is_written_through_a_link_that_stands_for_another_homes_ledger(cli, example_folder):
+    shutil.copytree(example_folder, "theirs/runs/one")
+    (mine := Path("mine.sqlite").absolute()).touch()
+    Path("theirs", Ledger.FILE).symlink_to(mine)
+    assert cli("report", "theirs/runs/one").code == 0
+    assert mine.read_bytes() == b""
+    assert retired()
