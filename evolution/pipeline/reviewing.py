@@ -7,7 +7,9 @@ from evolution.pipeline.shipping import rollback
 from evolution.store.manifest import Manifest
 from evolution.store.patches import Patch, Patches
 from evolution.store.registry import Change, Registry
-from evolution.store.runs import MANIFEST, RunFolder
+from evolution.store.runs import MANIFEST, SPEC, RunFolder
+from evolution.store.specs import EvolveSpec
+from evolution.targets.texts.subject import TextSubject
 
 
 def evolutions(home: Path) -> list[RunFolder]:
@@ -22,6 +24,12 @@ def in_use(home: Path) -> set[str]:
         places = {(change.role, change.domain) for change in registry.history()}
         active = {version.run for place in places if (version := registry.active(*place))}
         return active | {patch.run for patch in patches.standing().values()}
+
+
+def destination(folder: RunFolder) -> Path | None:
+    """The repository that promoting this run would write to. Its own files name it, whoever made them."""
+    subject = folder.read(SPEC, EvolveSpec).subject
+    return Path(subject.repo).expanduser().resolve() if isinstance(subject, TextSubject) else None
 
 
 def roll_back(home: Path, manifest: Manifest) -> Change | Patch:

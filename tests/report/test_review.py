@@ -14,12 +14,15 @@ from evolution.gate.ledger import Ledger
 from evolution.pipeline import reviewing
 from evolution.pipeline.editing import Edit
 from evolution.pipeline.exchange import read_candidate
+from evolution.repo.text import Text
 from evolution.report.review.app import Listed, Review
 from evolution.report.review.dialogs import Question
 from evolution.report.review.editor import Editor
 from evolution.store.manifest import Manifest
-from evolution.store.runs import MANIFEST, RunFolder
+from evolution.store.runs import MANIFEST, SPEC, RunFolder
+from evolution.store.specs import EvolveSpec
 from evolution.targets.microkernel import MicrokernelTarget
+from evolution.targets.texts.subject import TextSubject
 
 HOME = Path("output")
 
@@ -166,3 +169,17 @@ def test_text_stays_text_on_the_screen(example_folder, evolved, awkward):
 def test_review_needs_a_terminal(cli):
     ran = cli("review")
     assert (ran.code, "needs a terminal" in ran.err) == (2, True)
+
+
+def test_the_reviewer_is_told_which_checkout_a_promotion_would_change(example_folder, evolved):
+    skill = Text(kind="skill", name="body", path="SKILL.md", line=1, parts={"body": "Old."}, text="Old.")
+    subject = TextSubject(kind="skill", name="body", repo="/their/checkout", text=skill, part="body")
+    folder = RunFolder(Path("theirs"))
+    folder.write(SPEC, RunFolder(example_folder).read(SPEC, EvolveSpec).model_copy(update={"subject": subject}))
+
+    async def script(app, pilot):
+        await pilot.press("p")
+        await until(pilot, lambda: isinstance(app.screen, Question))
+        assert "write its body (skill) into /their/checkout?" in text(app, "Static")
+
+    drive([Listed(folder, evolved("skill", "Old.", "New."))], script)

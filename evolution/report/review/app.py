@@ -122,7 +122,13 @@ class Runs(Screen[None]):
 
     def action_promote(self) -> None:
         run = self.chosen
-        question = f"Replay run {run.manifest.run}, and make its {wording.subject(run.manifest)} active?"
+        try:
+            repo, subject = reviewing.destination(run.folder), wording.subject(run.manifest)
+        except EvolutionError as error:
+            self._complain(error)
+            return
+        deed = f"write its {subject} into {repo}" if repo else f"make its {subject} active"
+        question = f"Replay run {run.manifest.run}, and {deed}?"
         self._act(question, lambda: shipped(shipping.promote(self._home, run.folder))[1])
 
     def action_roll_back(self) -> None:
