@@ -6,8 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from evolution.cli.options import Json, Resume, command, exit_code
-from evolution.cli.proving import Rerank
+from evolution.cli.options import DryRun, Json, Memory, Rerank, Resume, command, exit_code
 
 commands = typer.Typer()
 
@@ -35,9 +34,9 @@ def code(
     sandbox: Annotated[
         bool | None, Option("--sandbox/--no-sandbox", help="Without it, model-written code has your rights.")
     ] = None,
-    memory: Annotated[bool | None, Option("--memory/--no-memory", help="Use and keep lessons. [default: off]")] = None,
+    memory: Memory = None,
     rerank: Rerank = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Say what to expect, and spend nothing.")] = False,
+    dry_run: DryRun = False,
     resume: Resume = None,
     json: Json = False,
     **settings: Any,

@@ -20,6 +20,9 @@ Domain = Annotated[Literal["math", "physics"] | None, Option(help="[default: mat
 Seed = Annotated[int | None, Option(help="[default: 0]")]
 Run = Annotated[str, typer.Argument(help="A run's id, or its folder.")]
 Resume = Annotated[str | None, Option(metavar="RUN", help="Go on with a run, without paying again.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Say what to expect, and spend nothing.")]
+Memory = Annotated[bool | None, Option("--memory/--no-memory", help="Recall lessons of earlier runs. [default: off]")]
+Rerank = Annotated[bool | None, Option("--rerank/--no-rerank", help="Have the model order them. [default: off]")]
 Columns = Annotated[list[str] | None, Option("--column", metavar="FIELD=NAME", help="Name a column of the file.")]
 
 _SETTINGS = {

@@ -6,28 +6,27 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from evolution.cli.options import Columns, Json, Resume, command, exit_code, named_columns
+from evolution.cli.options import Columns, Json, Memory, Rerank, Resume, command, exit_code, named_columns
 
 commands = typer.Typer()
 
 Preset = Annotated[Literal["quick", "default", "thorough", "extreme"] | None, Option(help="How hard to try.")]
-Search = Annotated[Literal["tree", "flat"] | None, Option(help="[default: the preset's]")]
 Prompts = Annotated[str, Option(metavar="active|baseline|RUN", help="RUN tries that run's candidate, on any model.")]
-Escalation = Annotated[str | None, Option(help="Takes over a gap that stalls.")]
-Memory = Annotated[bool | None, Option("--memory/--no-memory", help="Show the explorer lessons. [default: off]")]
-Rerank = Annotated[bool | None, Option("--rerank/--no-rerank", help="Have the model order them. [default: off]")]
+
+_SEARCHING: dict[str, tuple[Any, Any]] = {
+    "search": (Annotated[Literal["tree", "flat"] | None, Option(help="[default: the preset's]")], None),
+    "preset": (Preset, None),
+    "prompts": (Prompts, "active"),
+    "escalation_model": (Annotated[str | None, Option(help="Takes over a gap that stalls.")], None),
+    "memory": (Memory, None),
+    "rerank": (Rerank, None),
+    "resume": (Resume, None),
+}
 
 
-@command(commands)
+@command(commands, _SEARCHING)
 def solve(
     problem: Annotated[str | None, Argument(help="A question to answer or a claim to prove.")] = None,
-    search: Search = None,
-    preset: Preset = None,
-    prompts: Prompts = "active",
-    escalation_model: Escalation = None,
-    memory: Memory = None,
-    rerank: Rerank = None,
-    resume: Resume = None,
     json: Json = False,
     **settings: Any,
 ) -> int:
@@ -37,11 +36,8 @@ def solve(
     from evolution.pipeline import solving
     from evolution.report.proofs import solved_view
 
-    settings |= {"escalation_model": escalation_model, "memory": memory, "rerank": rerank}
     with Progress() as progress:
-        solved = solving.solve(
-            problem, preset=preset, search=search, prompts=prompts, resume=resume, watcher=progress, **settings
-        )
+        solved = solving.solve(problem, watcher=progress, **settings)
     emit(solved) if json else show(solved_view(solved))
     if solved.out_of_budget:
         tell(f"Go on with a higher limit: {solved.resume_command}")
@@ -85,19 +81,12 @@ def verify(
     return exit_code(*(result.outcome for result in results))
 
 
-@command(commands)
+@command(commands, _SEARCHING)
 def bench(
     file: Annotated[str | None, Argument(help="A problem file, or a built-in set such as math or long.")] = None,
     columns: Columns = None,
     items: Annotated[int | None, Option(min=1, help="Take a seeded sample of this size.")] = None,
     token_budget: Annotated[int | None, Option(min=1, help="Tokens for each problem.")] = None,
-    search: Search = None,
-    preset: Preset = None,
-    prompts: Prompts = "active",
-    escalation_model: Escalation = None,
-    memory: Memory = None,
-    rerank: Rerank = None,
-    resume: Resume = None,
     json: Json = False,
     **settings: Any,
 ) -> int:
@@ -107,11 +96,9 @@ def bench(
     from evolution.pipeline import solving
     from evolution.report.proofs import bench_view
 
-    settings |= {"escalation_model": escalation_model, "memory": memory, "rerank": rerank}
-    options = {"preset": preset, "search": search, "prompts": prompts, "resume": resume, **settings}
     with Progress() as progress:
         record = solving.bench(
-            file, columns=named_columns(columns), items=items, token_budget=token_budget, watcher=progress, **options
+            file, columns=named_columns(columns), items=items, token_budget=token_budget, watcher=progress, **settings
         )
     if json:
         emit(dict(record) | {"items": len(record.items)} | record.rates | record.totals)

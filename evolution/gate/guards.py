@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Literal
 
-from pydantic import Field
-
 from evolution.gate.intervals import paired_interval, wilson
 from evolution.gate.sequential import Decision, Verdict
 from evolution.records import Record, optional
@@ -41,7 +39,7 @@ class Pair(Record):
     id: str
     baseline: Outcome
     candidate: Outcome
-    replies: tuple[str, str] | None = Field(default=None, exclude_if=lambda replies: replies is None)
+    replies: tuple[str, str] | None = optional(None)
     """The baseline's and the candidate's, kept where their scores differ."""
 
 

@@ -47,7 +47,7 @@ class Memory(Database):
     def entries(self) -> list[Entry]:
         """Every lesson as it is now, archived ones included: the highest score first, then the latest."""
         with self.transaction():
-            lessons = {lesson.id: lesson for lesson in self._at(self._revision())}
+            lessons = {lesson.id: lesson for lesson in self.current()}
             merits = self.sql("SELECT id, score, uses FROM merits ORDER BY score DESC, touched DESC, id")
             related = defaultdict(list)
             for id, other in self.sql("SELECT id, other FROM links UNION SELECT other, id FROM links"):

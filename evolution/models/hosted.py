@@ -1,10 +1,8 @@
 """Hosted models and local servers, by LiteLLM's names. DSPy routes them, and loads LiteLLM only where it must."""
 
-import contextvars
 import os
 import re
-import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +15,7 @@ from evolution.errors import Failure, InputError
 from evolution.models import tools, wire
 from evolution.models.backends import ROOM
 from evolution.models.calls import Ask, Identity, Reply, Transient
+from evolution.models.detached import detached
 from evolution.models.keys import Secrets, refuse_login
 
 THINKING_TOKENS = 4096
@@ -109,15 +108,7 @@ class HostedBackend:
 
     def _send(self, request: Any) -> Any:
         """DSPy's time-out is for each read, so a server that drips bytes would hold a run for ever."""
-        outcome: Future[Any] = Future()
-
-        def send() -> None:
-            try:
-                outcome.set_result(self._lm(request))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=contextvars.copy_context().run, args=(send,), daemon=True).start()
+        outcome = detached(lambda: self._lm(request))
         if not wait([outcome], self._timeout).done:
             raise Transient(f"{self._where} keeps taking over {self._timeout:g} s. If it needs to, raise --timeout.")
         return outcome.result()

@@ -1,9 +1,7 @@
 """A question that the reviewer must answer, and work that must not freeze the screen."""
 
 import asyncio
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import ClassVar, TypeVar
 
 from rich.console import Group, RenderableType
@@ -14,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from evolution.errors import EvolutionError
+from evolution.models.detached import detached
 from evolution.report.text import inert
 
 T = TypeVar("T")
@@ -32,17 +31,7 @@ class Question(ModalScreen[bool]):
 
 async def aside(job: Callable[[], T]) -> T:
     """Run a job on a thread that does not outlive the screen. The journal keeps what it had paid for."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(job())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return await asyncio.wrap_future(detached(job))
 
 
 def explained(error: Exception) -> str:
