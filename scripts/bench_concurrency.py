@@ -1,15 +1,11 @@
 """Adaptive concurrency beside fixed, against a simulated server that admits 16 calls at a time."""
 
-import asyncio
-import json
-import multiprocessing
-import re
-import socket
 import time
 from contextlib import nullcontext
 from unittest.mock import patch
 
-from outcomes import print_table
+import simulated_server
+from figures import print_table
 
 from evolution.errors import Failure
 from evolution.models.budget import Limits
@@ -20,28 +16,6 @@ from evolution.models.throttle import Throttle
 from evolution.settings import Settings
 
 LATENCY, ADMITTED, CALLS = 1.0, 16, 480
-REPLY = {"model": "m", "choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": "4"}}]}
-
-
-def serve(listener: socket.socket) -> None:
-    places = asyncio.Semaphore(ADMITTED)
-
-    async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        while await reader.read(1):
-            head = await reader.readuntil(b"\r\n\r\n")
-            await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
-            status, body = 429, json.dumps({"error": {"message": "Too many requests"}})
-            if not places.locked():
-                async with places:
-                    await asyncio.sleep(LATENCY)
-                status, body = 200, json.dumps(REPLY)
-            head = f"HTTP/1.1 {status} -\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
-            writer.write((head + body).encode())
-
-    async def listen() -> None:
-        await (await asyncio.start_server(talk, sock=listener)).serve_forever()
-
-    asyncio.run(listen())
 
 
 def measure(url: str, concurrency: int, *, adaptive: bool) -> list[str]:
@@ -61,9 +35,7 @@ def measure(url: str, concurrency: int, *, adaptive: bool) -> list[str]:
 
 
 def main() -> None:
-    listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
-    multiprocessing.Process(target=serve, args=(listener,), daemon=True).start()
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+    url = simulated_server.start(LATENCY, ADMITTED)
     rows = [measure(url, 64, adaptive=True), *(measure(url, fixed, adaptive=False) for fixed in (8, 16, 64))]
     title = f"{CALLS} calls, {ADMITTED} admitted at a time, {LATENCY:g} s each (simulated server)"
     print_table(title, ["Concurrency", "Of the best possible throughput", "Requests refused", "Run"], rows)

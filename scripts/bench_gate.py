@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from outcomes import groups, load_runs, print_table
+from figures import print_table
+from outcomes import groups, load_runs
 
 from evolution.gate.power import detectable_gain
 from evolution.gate.sequential import attempt_alpha, compare, settle

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from outcomes import groups, load_runs, mean_and_error, print_table
+from figures import mean_and_error, print_table
+from outcomes import groups, load_runs
 
 from evolution.optimize.racing import challenge, race
 

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
-from outcomes import print_table
+from figures import print_table
 
 from evolution import evolve
 from evolution.models.budget import Budget

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import dspy
-from outcomes import print_table
+from figures import print_table
 
 from evolution.models.budget import Limits
 from evolution.models.calls import Ask, Identity, Reply

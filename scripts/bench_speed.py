@@ -1,11 +1,6 @@
 """The harness's own speed beside stock DSPy's, against a simulated server with 100 ms of latency."""
 
-import asyncio
-import json
-import multiprocessing
 import os
-import re
-import socket
 import subprocess
 import sys
 import tempfile
@@ -14,7 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import dspy
-from outcomes import print_table
+import simulated_server
+from figures import print_table
 
 from evolution.models.backends import Absent
 from evolution.models.budget import Limits
@@ -24,26 +20,6 @@ from evolution.settings import Settings
 
 LATENCY, IN_FLIGHT, CALLS = 0.1, 64, 2000
 PREDICT = dspy.Predict("question -> answer")
-
-
-def serve(listener: socket.socket) -> None:
-    async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        while await reader.read(1):
-            head = await reader.readuntil(b"\r\n\r\n")
-            request = await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
-            await asyncio.sleep(LATENCY)
-            message = {"role": "assistant", "content": "<answer>4</answer>" if b"<answer>" in request else "4"}
-            choice = {"index": 0, "finish_reason": "stop", "message": message}
-            usage = {"prompt_tokens": 50, "completion_tokens": 5, "total_tokens": 55}
-            body = json.dumps({"id": "c", "model": "m", "choices": [choice], "usage": usage}).encode()
-            writer.write(
-                b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n" % len(body) + body
-            )
-
-    async def listen() -> None:
-        await (await asyncio.start_server(talk, sock=listener)).serve_forever()
-
-    asyncio.run(listen())
 
 
 def rate(work: Callable[[list[str]], object]) -> float:
@@ -81,9 +57,7 @@ def seconds(*arguments: str) -> float:
 
 def main() -> None:
     os.environ["OPENAI_API_KEY"] = "none"
-    listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
-    multiprocessing.Process(target=serve, args=(listener,), daemon=True).start()
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+    url = simulated_server.start(LATENCY)
     backends = Settings(model="openai/m", api_base=url).connect()
     with tempfile.TemporaryDirectory() as home, Journal.of(Path(home), create=True) as journal:
         ours = through(Engine("paid", journal, backends, Limits(), IN_FLIGHT))

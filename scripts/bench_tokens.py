@@ -19,7 +19,8 @@ from unittest.mock import patch
 import dspy
 import numpy as np
 from arms import OPTIMIZERS, Match, OurAdapter
-from outcomes import TUNED_ON, Point, load_prompts, mean_and_error, plot, print_table, standard_error
+from figures import Point, mean_and_error, plot, print_table, standard_error
+from outcomes import TUNED_ON, load_prompts
 
 from evolution.gate.margins import RoleMargins
 from evolution.models.budget import Limits

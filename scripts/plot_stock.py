@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from outcomes import Point, plot, print_table
+from figures import Point, plot, print_table
 
 from evolution.gate.intervals import paired_interval, wilson
 from evolution.records import Record
