@@ -18,7 +18,7 @@ from evolution.pipeline.line import run_line
 from evolution.pipeline.targeting import target_of
 from evolution.pipeline.watcher import Watcher
 from evolution.store.manifest import Findings, Manifest
-from evolution.store.runs import CALLS, FACTS, MANIFEST, SPEC, RunFolder
+from evolution.store.runs import CALLS, FACTS, MANIFEST, PATCH, SPEC, RunFolder
 from evolution.store.specs import EvolveSpec
 from evolution.targets.target import Target
 
@@ -66,7 +66,14 @@ def _run_again(folder: RunFolder, spec: EvolveSpec, target: Target | None) -> Fi
         backends = {role: Absent(model) for role, model in spec.models.items()}
         engine = Engine(spec.id, journal, backends, Limits(), concurrency=1)
         with engine.active():
-            return run_line(spec, target or target_of(spec, engine), engine, unclaimed, Watcher())
+            target = target or target_of(spec, engine)
+            findings = run_line(spec, target, engine, unclaimed, Watcher())
+    # A repair is applied from this file. A text is applied from its manifest, and its patch needs the repository.
+    if spec.subject.kind == "code" and folder.has(PATCH):
+        gated = target.patch(findings.candidate) if findings.verdict == "promote" else None
+        if not gated or (folder.path / PATCH).read_bytes() != gated.encode():
+            raise Failure(f"{PATCH} is not a change that passed the gate. Do not apply it.")
+    return findings
 
 
 def _agree(manifest: Manifest, found: dict[str, Any], where: str) -> None:

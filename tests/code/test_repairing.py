@@ -123,6 +123,15 @@ def test_an_outside_engine_gets_its_orders_and_its_failure_is_no_verdict(repair,
     assert cli("replay", resumed.json["folder"]).code == 0
 
 
+def test_a_replay_vouches_only_for_the_patch_that_was_gated(repair, runs, cli):
+    ran = repair(*shell("sed -i 's/+ discount/- discount/' prices.py"))
+    patch = Path(ran.json["patch"])
+    patch.write_text(patch.read_text().replace("- discount", "* discount"))
+    replayed = cli("replay", ran.json["folder"])
+    assert replayed.code == 1
+    assert "change.patch is not a change that passed the gate" in replayed.err
+
+
 def test_a_child_is_mutated_again_with_its_own_failure(repair, runs, serve):
     def reply(chat):
         body = FIX if "total: sum(prices) * discount" in chat.user else "sum(prices) * discount"
