@@ -52,7 +52,8 @@ class PromptSet(Record):
         for name, predictor in module.named_predictors():
             prompt = self.predictors[name]
             predictor.signature = predictor.signature.with_instructions(prompt.instructions)
-            predictor.demos = list(prompt.demos)
+            if prompt.demos != _prompt_of(predictor).demos:  # Its own may hold more than a prompt keeps of them.
+                predictor.demos = list(prompt.demos)
             predictor.threshold, predictor.suspicion = prompt.threshold, prompt.suspicion
             predictor.prompt = prompt  # Word for word: a signature re-indents its instructions.
         return module

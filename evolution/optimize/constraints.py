@@ -24,6 +24,14 @@ def quoted(text: str, tasks: Iterable[Task]) -> list[str]:
     return found
 
 
+def newly_quoted(before: str, after: str, tasks: Iterable[Task]) -> list[str]:
+    """A text may keep what it has always quoted: a skill's own examples, or a program's own demos."""
+    tasks = list(tasks)
+    ids = quoted(after, tasks)
+    old = quoted(before, (task for task in tasks if task.id in ids))
+    return [id for id in ids if id not in old]
+
+
 def lost_placeholders(before: str, after: str) -> list[str]:
     return sorted(set(_PLACEHOLDER.findall(before)) - set(_PLACEHOLDER.findall(after)))
 

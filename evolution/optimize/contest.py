@@ -8,7 +8,7 @@ from statistics import fmean
 
 from evolution.gate.guards import tokens_per_solved
 from evolution.models.engine import Meter
-from evolution.optimize.constraints import lost_placeholders, quoted
+from evolution.optimize.constraints import lost_placeholders, newly_quoted
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.objective import Task
 from evolution.optimize.racing import challenge
@@ -115,7 +115,7 @@ class Contest:
             fault = f"has {len(instructions)} characters, over the limit of {limit}"
         elif lost := lost_placeholders(before, instructions):
             fault = f"drops {', '.join(lost)}"
-        elif ids := quoted(instructions, seen):
+        elif ids := newly_quoted(before, instructions, seen):
             fault = f"quotes item {', '.join(ids)}"
         elif not (fault := objective.fault(predictor, instructions)):
             return instructions

@@ -17,10 +17,10 @@ class Evaluator:
         self.objective, self.engine = objective, engine
         self.lm = engine.lm(objective.model)
         self._modules: dict[str, Any] = {}
-        self._rollouts: dict[tuple[str, str], Rollout] = {}
+        self._rollouts: dict[tuple[str, str, str], Rollout] = {}
 
     def rollout(self, prompts: PromptSet, task: Task) -> Rollout:
-        key = prompts.hash, task.id
+        key = prompts.hash, task.id, task.problem  # A user's id may be that of a built-in case.
         if key not in self._rollouts:
             with halting():
                 self._rollouts[key] = self._run(prompts, task)
@@ -33,7 +33,7 @@ class Evaluator:
         if prompts.hash not in self._modules:
             self._modules[prompts.hash] = prompts.apply(self.objective.module())
         module = self._modules[prompts.hash]
-        # By identity, since two predictors may have equal signatures.
+        # By identity, since two predictors may have equal signatures. A frozen one has no name, and is not traced.
         names = {id(predictor.signature): name for name, predictor in module.named_predictors()}
         calls: list[Any] = []
         missed = []
@@ -43,15 +43,18 @@ class Evaluator:
                     prediction = module(**task.inputs)
             except Miss as miss:
                 prediction, grade = None, Grade(score=0, feedback=str(miss))
-                missed.append(Invocation(names[id(miss.signature)], _texts(miss.inputs), miss.reply))
-            answered = meter.tokens
-            if not missed:
+                if id(miss.signature) in names:
+                    missed.append(Invocation(names[id(miss.signature)], _texts(miss.inputs), miss.reply))
+                answered = meter.tokens
+            else:
+                answered = meter.tokens
                 grade = self.objective.grade(task, prediction, prompts)
         trace = [
             Invocation(
                 names[id(p.signature)], _texts(inputs), "\n".join(str(out[f]) for f in p.signature.output_fields)
             )
             for p, inputs, out in calls
+            if id(p.signature) in names
         ]
         return Rollout(task, grade, prediction, answered if self.objective.judged else meter.tokens, (*trace, *missed))
 

@@ -121,6 +121,8 @@ def _next_step(sitting: Sitting[EvolveSpec], spec: EvolveSpec, manifest: Manifes
     if version:
         undo = sitting.command("rollback", manifest.name, "--domain", manifest.domain)
         return f"Promoted as version {version.number}. Undo with: {undo}"
+    if manifest.verdict == "promote" and manifest.kind in get_args(Kind) and not sitting.folder.has(PATCH):
+        return f"Put the text back as it was, and then: {sitting.resume_command(spec)}"
     if manifest.verdict == "promote" and manifest.kind == "code":
         return f"Nothing is merged. Review the patch: {sitting.folder.path / PATCH}"
     if manifest.verdict == "promote" and manifest.kind == "program":
@@ -132,17 +134,19 @@ def _next_step(sitting: Sitting[EvolveSpec], spec: EvolveSpec, manifest: Manifes
         return f"Not active. Promote with: {sitting.command('promote', spec.id)}"
     if manifest.verdict == "reject":
         return "The prompts in use stay as they are." if manifest.kind == "role" else "Nothing changes."
-    resume, read = sitting.resume_command(spec), len(manifest.pairs)
     if manifest.stopped:
-        return f"Go on with a higher limit, without paying again: {resume}"
+        return f"Go on with a higher limit, without paying again: {sitting.resume_command(spec)}"
     if not manifest.decision or manifest.decision.verdict == "promote":
         for check in manifest.checks:
             if check.status == "unsettled" and not check.interval:
                 return f"More items would not settle `{check.name}`. {check.detail}"
-    items = read + ((manifest.decision and manifest.decision.items_needed) or read)
+    read = len(manifest.pairs)
+    resume = sitting.resume_command(spec, read + ((manifest.decision and manifest.decision.items_needed) or read))
     if len(spec.draw.holdout) < spec.plan.items and not spec.source.written:
-        return f"The holdout is used up. Add rows to the data, and then: {resume} --items {items} --data FILE"
-    return f"Go on with more items, without paying again: {resume} --items {items}"
+        if manifest.kind == "program":
+            return f"The holdout is used up. Add examples, and then: {resume}"
+        return f"The holdout is used up. Add rows to the data, and then: {resume} --data FILE"
+    return f"Go on with more items, without paying again: {resume}"
 
 
 def _prepare(kind: str, watcher: Watcher, **options: Any) -> tuple[Sitting[EvolveSpec], Prepared]:

@@ -8,7 +8,7 @@ from evolution.gate import guards
 from evolution.gate.guards import Check
 from evolution.gate.sequential import attempt_alpha
 from evolution.models.engine import Engine, metered
-from evolution.optimize.constraints import quoted
+from evolution.optimize.constraints import newly_quoted
 from evolution.optimize.contest import Contest
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.summary import Summary
@@ -50,6 +50,11 @@ def run_line(spec: EvolveSpec, target: Target, engine: Engine, claim: Callable[[
     if spec.draw.holdout and guards.verdict(checks) == "promote":
         watcher.stage("gating on the holdout")
         attempt = int(engine.remember(ATTEMPT, lambda: str(claim())))
+        if engine.remember("gated candidate", lambda: candidate.hash) != candidate.hash:
+            raise Failure(
+                "Another candidate has met the holdout in this run, so its program, metric or libraries have changed. "
+                "Put them back, or start a new run."
+            )
         checks += trial.test(attempt_alpha(attempt))
     go_through(target.stages(trial))
 
@@ -121,5 +126,5 @@ def _constrain(spec: EvolveSpec, target: Target, candidate: PromptSet) -> tuple[
     return (
         differs,
         guards.rule("keeps its placeholders", lost),
-        guards.rule("quotes no holdout item", quoted(candidate.text, spec.draw.holdout)),
+        guards.rule("quotes no holdout item", newly_quoted(target.baseline.text, candidate.text, spec.draw.holdout)),
     )

@@ -1,7 +1,7 @@
 """Write a gated text into its repository, and take it out again."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -20,8 +20,7 @@ def apply(home: Path, run: str, subject: TextSubject, wording: str, root: Path |
     with _alone(home) as patches:
         earlier = {number: p for number, p in patches.standing().items() if (p.run, p.repo) == (run, str(root))}
         for patch in earlier.values():
-            with suppress(Refused):
-                _reverse(patch)
+            if _reads(patch, patch.parts):
                 return patch
         edit = rewrite(root, subject.text, parts)
         now = datetime.now(UTC)
@@ -45,23 +44,38 @@ def undo(home: Path, name: str, root: Path | None) -> Patch:
         before, after = patches.files(number)
         path = Path(patch.repo, patch.path)
         now = path.read_bytes() if path.is_file() else None
-        if now != before:
-            (Edit(patch.path, after, before) if now == after else _reverse(patch)).apply(Path(patch.repo))
+        if now == after:
+            Edit(patch.path, after, before).apply(Path(patch.repo))
+        elif _reads(patch, patch.parts):
+            _restoring(patch, patch.parts).apply(Path(patch.repo))
+        elif not _reads(patch, patch.text.parts):
+            raise Refused(
+                f"The {patch.text.kind} {patch.text.name} in {path} has changed or gone since it was patched. "
+                "Roll back any later patch of it first, or restore it by hand."
+            )
         patch = patch.model_copy(update={"undone": datetime.now(UTC)})
         patches.update(number, patch)
     return patch
 
 
-def _reverse(patch: Patch) -> Edit:
-    """Raises `Refused` unless the text is as the patch left it."""
-    return rewrite(Path(patch.repo), patch.text.model_copy(update={"parts": patch.parts}), patch.text.parts)
+def _restoring(patch: Patch, parts: dict[str, str]) -> Edit:
+    """The edit back to the text before the patch. Raises `Refused` unless it now has these parts."""
+    return rewrite(Path(patch.repo), patch.text.model_copy(update={"parts": parts}), patch.text.parts)
+
+
+def _reads(patch: Patch, parts: dict[str, str]) -> bool:
+    try:
+        _restoring(patch, parts)
+    except Refused:
+        return False
+    return True
 
 
 def _latest(standing: dict[int, Patch], name: str, root: Path | None) -> tuple[int, Patch]:
     found = [
         (number, patch)
         for number, patch in standing.items()
-        if name in (patch.run, patch.text.name, f"{patch.text.path}:{patch.text.name}")
+        if (Path(name).name == patch.run or patch.text.answers_to(name))
         and (root is None or Path(patch.repo) == root.expanduser().resolve())
     ]
     if not found:

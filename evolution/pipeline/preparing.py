@@ -115,7 +115,8 @@ class Preparation:
     def resumed(self, earlier: EvolveSpec) -> Prepared:
         """The run as it was, with more holdout items if they are asked for, or if larger limits now allow them."""
         job, settings, target = self.job, self.sitting.settings, self.target
-        spec = self.sitting.resumed(subject=self.subject, candidate=job.own_candidate(target)) or earlier
+        asked = {"candidate": job.own_candidate(target), "best_different": job.best_different or None}
+        spec = self.sitting.resumed(subject=self.subject, **asked) or earlier
         price, items = self._price(spec.draw.train), job.items
         if items is None and settings.limits != earlier.settings.limits:
             alike, own = settings.model_copy(update={"effort": spec.plan.effort}), bool(spec.candidate)

@@ -120,8 +120,14 @@ class Sitting(Generic[S]):
                 failure.add_note(f"Resume with: {self.resume_command(spec)}")
             raise failure from failure.__cause__
 
-    def resume_command(self, spec: S) -> str:
-        return self.command(*spec.words if isinstance(spec, EvolveSpec) else [spec.command], "--resume", spec.id)
+    def resume_command(self, spec: S, items: int | None = None) -> str:
+        if not isinstance(spec, EvolveSpec):
+            return self.command(spec.command, "--resume", spec.id)
+        if spec.subject.kind != "program":
+            return self.command(*spec.words, "--resume", spec.id) + (f" --items {items}" if items else "")
+        options = {"name": spec.subject.name, "resume": spec.id, "home": str(self.home), "items": items}
+        given = ", ".join(f"{name}={value!r}" for name, value in options.items() if value)
+        return f"evolve_program(program, examples, metric, {given})"
 
     def command(self, *words: str) -> str:
         """A command for the user to paste, which finds this home."""

@@ -33,8 +33,11 @@ def target_of(spec: EvolveSpec, engine: Engine) -> Target:
 def text_target(
     subject: TextSubject, settings: Settings, remember: Remember = lambda _, compute: compute()
 ) -> "TextTarget":
-    from evolution.targets.texts.behaviour import SectionTarget, SkillTarget
+    from evolution.targets.texts.behaviour import WHOLE_REPLY_TOKENS, SectionTarget, SkillTarget
     from evolution.targets.texts.tool import ToolTarget
 
     kinds: dict[str, type[TextTarget]] = {"skill": SkillTarget, "tool": ToolTarget, "section": SectionTarget}
-    return kinds[subject.kind](subject, getattr(settings.gate, subject.kind), remember)
+    target = kinds[subject.kind](subject, getattr(settings.gate, subject.kind), remember)
+    if target.judged and not settings.local:
+        target.reply_tokens = WHOLE_REPLY_TOKENS
+    return target

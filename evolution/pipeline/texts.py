@@ -17,16 +17,17 @@ from evolution.pipeline.watcher import Watcher
 from evolution.pipeline.writing import WRITING_SHARE, CaseFile
 from evolution.records import digest
 from evolution.repo.finding import find
-from evolution.repo.text import MAIN_PART, Kind, named
+from evolution.repo.text import MAIN_PART, Kind, Text, named
 from evolution.settings import Settings
 from evolution.store.specs import EvolveSpec, Source
 from evolution.targets.subjects import Draw
-from evolution.targets.texts.subject import TRAITS, Metric, TextSubject
+from evolution.targets.texts.subject import TRAITS, Metric, TextSubject, parameter_name
 from evolution.targets.texts.tool import ToolTarget, nearest_first
 
 MENU = {True: 6, False: 16}
 """How many tools are on offer, to a local model and to any other."""
 
+_ONLY_FOR = {"logs": "skill", "traits": "section", "parameter": "tool", "menu": "tool", "replay": "tool"}
 _TYPICAL = Task(id="", problem="", inputs={"request": " " * 150}, reference="")
 _FITS_LOCALLY = 5 * LOCAL_WINDOW // 2
 """The characters that a local model's window holds, beside a request and its reply."""
@@ -45,6 +46,14 @@ class TextJob(Job):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for option, kind in _ONLY_FOR.items():
+            if getattr(self, option) and kind != self.kind:
+                raise InputError(f"`{option}` is for a {kind}, not a {self.kind}. Leave it out.")
+        for option in ("logs", "traits"):
+            if isinstance(getattr(self, option), str | Path):
+                raise InputError(f"`{option}` takes a list. Put its value in one.")
+        if self.logs and self.resume:
+            raise InputError("A resumed run keeps its cases. Leave out --logs, or start a new run.")
         if self.metric not in (None, *get_args(Metric)):
             raise InputError(f"There is no metric {self.metric!r}. Choose one of: {', '.join(get_args(Metric))}.")
         if self.menu is not None and self.menu < 2:
@@ -84,6 +93,11 @@ def prepare_text(job: TextJob, sitting: Sitting[EvolveSpec], watcher: Watcher) -
     deck = steps.deck(source, steps.rows(source))
     plan, price = steps.plan(deck.sample(), share)
     draw, size = deck.draw(plan), plan.rounds // target.rounds
+    if isinstance(target, ToolTarget) and not target.can_show_theft(draw):
+        raise InputError(
+            f"{source.path} gives the holdout no request for another tool, so nothing could show whether "
+            f"{subject.name} takes them. Add requests for its neighbours, such as {subject.tools[0].name}."
+        )
     if recorded:
         draw.rounds["replay"] = tuple(sorted(recorded, key=lambda task: digest(settings.seed, task.id))[:size])
     elif job.data and subject.kind == "tool":
@@ -91,26 +105,24 @@ def prepare_text(job: TextJob, sitting: Sitting[EvolveSpec], watcher: Watcher) -
     return Prepared(steps.spec(source, plan, draw), target, price)
 
 
-def _root(job: TextJob) -> Path:
-    return Path(job.repo or ".").expanduser().resolve()
+def _whole(path: str | Path | None) -> str | None:
+    return str(Path(path).expanduser().resolve()) if path else None
 
 
 def _subject(job: TextJob, settings: Settings) -> TextSubject:
-    root = _root(job)
+    root = Path(job.repo or ".").expanduser().resolve()
     texts = find(root)
     text = named(texts, job.kind, job.name)
-    part = MAIN_PART[job.kind]
-    if job.parameter:
-        part = f"parameters.{job.parameter}"
-    if part not in text.parts:
-        raise InputError(f"The {part} of {job.name} cannot be edited. What can be: {', '.join(text.parts)}.")
+    part = _parameter(text, job.parameter) if job.parameter else MAIN_PART[job.kind]
+    # One text has one name, and so one file of cases, however it was asked for.
+    name = text.name if sum((t.kind, t.name) == (text.kind, text.name) for t in texts) == 1 else job.name
     own: dict[str, Any] = {"metric": job.metric or "judge"}
     if job.kind == "section":
         own["traits"] = (*TRAITS, *(job.traits or ()))
     if job.kind == "tool":
         tools = {
             t.name: Tool(name=t.name, description=t.text, parameters=t.parameters or {})
-            for t in texts
+            for t in (*texts, text)  # Of namesakes, the one that evolves.
             if t.kind == "tool"
         }
         if len(tools) < 2:
@@ -118,15 +130,23 @@ def _subject(job: TextJob, settings: Settings) -> TextSubject:
         order = list(tools)
         others = nearest_first(tools.pop(text.name), list(tools.values()))
         offered = {text.name, *(tool.name for tool in others[: (job.menu or MENU[settings.local]) - 1])}
-        own |= {"tools": others, "menu": tuple(name for name in order if name in offered)}
-    return TextSubject(kind=job.kind, name=job.name, repo=str(root), text=text, part=part, **own)
+        own |= {"tools": others, "menu": tuple(tool for tool in order if tool in offered), "replay": _whole(job.replay)}
+    return TextSubject(kind=job.kind, name=name, repo=str(root), text=text, part=part, **own)
+
+
+def _parameter(text: Text, name: str) -> str:
+    parts = {parameter_name(part): part for part in text.parts if parameter_name(part)}
+    if name not in parts:
+        advice = f"Give one of: {', '.join(parts)}" if parts else "Leave out --parameter"
+        raise InputError(f"{text.name} has no parameter {name} with a description that can be edited. {advice}.")
+    return parts[name]
 
 
 def _as_before(job: TextJob, earlier: EvolveSpec) -> TextSubject:
     subject = earlier.subject
-    if not isinstance(subject, TextSubject) or (subject.kind, subject.name) != (job.kind, job.name):
+    if not isinstance(subject, TextSubject) or subject.kind != job.kind or not subject.text.answers_to(job.name):
         raise InputError(f"Run {earlier.id} evolves the {subject.kind} {subject.name}. Resume it as that.")
-    asked = vars(job) | {"repo": job.repo and str(_root(job)), "traits": list(job.traits or ())}
+    asked = vars(job) | {"repo": _whole(job.repo), "replay": _whole(job.replay), "traits": list(job.traits or ())}
     asked["menu"] = min(job.menu or 0, len(subject.tools) + 1)
     if changed := [option for option, value in subject.options.items() if asked[option] and asked[option] != value]:
         raise InputError(f"The run began with another --{changed[0]}. Resume it as it was, or start a new run.")

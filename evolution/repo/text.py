@@ -39,6 +39,9 @@ class Text(Record):
     def editable(self) -> bool:
         return self.reason is None
 
+    def answers_to(self, name: str) -> bool:
+        return name in (*_names(self), *_nicknames(self))
+
 
 def named(texts: Sequence[Text], kind: Kind, name: str) -> Text:
     """The editable text called NAME or, where names repeat, PATH:NAME or PATH:LINE:NAME."""

@@ -1,6 +1,7 @@
 """What a run was asked to do, written before its first call. With the journal, it is all that resuming needs."""
 
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import Literal
 
 from evolution.data import Problem, Solution
@@ -13,10 +14,13 @@ from evolution.prover.roles import Role
 from evolution.records import Record
 from evolution.settings import Settings
 from evolution.targets.subjects import Draw, Subject
+from evolution.targets.texts.subject import TextSubject
 
 
 def ledger_name(subject: Subject, settings: Settings) -> str:
-    """The name under which the ledger counts the attempts on a target."""
+    """The name under which the ledger counts the attempts on a target, by whatever path it was reached."""
+    if isinstance(subject, TextSubject):
+        return f"{subject.kind}/{PurePosixPath(subject.text.name).name}"
     return f"{subject.name}/{settings.domain}" if subject.kind == "role" else f"{subject.kind}/{subject.name}"
 
 

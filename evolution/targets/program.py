@@ -47,7 +47,7 @@ class ProgramTarget(Target):
 
     def module(self) -> Any:
         program = self._program.deepcopy()
-        for predictor in program.predictors():
+        for _, predictor in program.named_sub_modules(dspy.Predict):  # Frozen ones too.
             predictor.lm = None  # A model of its own would escape the journal and the limits.
 
         def run(program: Any, texts: Mapping[str, str]) -> Any:
@@ -64,8 +64,11 @@ class ProgramTarget(Target):
         return Task(id=row.id, problem=row.problem, inputs=inputs, reference=_listed(labels), demo=labels)
 
     def grade(self, task: Task, prediction: Any, prompts: PromptSet) -> Grade:
+        example = self._example(task.inputs)
+        if _texts(example.labels()) != task.demo:
+            raise _changed(task.inputs)
         with dspy.context(adapter=self._adapter.inner, lm=dspy.settings.judge, trace=None):
-            graded = self._metric(self._example(task.inputs), prediction)
+            graded = self._metric(example, prediction)
         score: Any = getattr(graded, "score", graded)
         if not isinstance(score, Real | np.bool_) or not 0 <= float(score) <= 1:
             raise InputError(f"The metric gave {score!r} for {task.problem[:60]!r}. It must give a score from 0 to 1.")
@@ -74,9 +77,7 @@ class ProgramTarget(Target):
 
     def _example(self, texts: Mapping[str, str]) -> Any:
         if (id := _id(texts)) not in self._examples:
-            raise InputError(
-                f"An example of this run is missing or changed: {_listed(texts)[:100]!r}. Give the same ones."
-            )
+            raise _changed(texts)
         return self._examples[id]
 
 
@@ -116,6 +117,10 @@ def _row(place: int, example: Any) -> Row:
     except (AttributeError, ValueError):
         raise InputError(f"Example {place} has no inputs. Write dspy.Example(...).with_inputs(...).") from None
     return Row(_id(texts), "\n".join(texts.values()), example)
+
+
+def _changed(texts: Mapping[str, str]) -> InputError:
+    return InputError(f"An example of this run is missing or changed: {_listed(texts)[:100]!r}. Give the same ones.")
 
 
 def _id(texts: Mapping[str, str]) -> str:

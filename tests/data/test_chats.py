@@ -51,6 +51,11 @@ def test_a_file_with_no_user_in_it_is_refused(tmp_path):
         "mysql --password SECRET",
         "my password for the shop is SECRET1",
         "-----BEGIN RSA PRIVATE KEY-----\nSECRET",
+        "**Password:** SECRET",
+        "Password:\nSECRET",
+        "DB_PASS=SECRET STRIPE_KEY=SECRET",
+        "log in as me with password SECRET22",
+        "it is wJalrXUtnFEMI/K7SECRET/bPxRfiCYEXAMPLEKE",
         "try a9Xk2SECRET7qLm4Zt81bQw",
     ],
 )
@@ -60,7 +65,12 @@ def test_secrets_are_redacted(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["My password is wrong.", "How many tokens does order 123456789 take?", "See docs/getting-started-guide-2024"],
+    [
+        "My password is wrong.",
+        "The password reset has a key: speed.",
+        "How many tokens does order 123456789 take?",
+        "See docs/getting-started-guide-2024",
+    ],
 )
 def test_ordinary_text_stays(text):
     assert redact(text) == text

@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from chat_server import Say
 from helpdesk import (
     FRONT_MATTER,
     IDENTITY,
@@ -17,8 +18,14 @@ from helpdesk import (
 )
 from pupil import MARKER
 
+from evolution.data import problem_key
 from evolution.optimize.objective import Task
+from evolution.pipeline.editing import Edit
+from evolution.pipeline.watcher import Watcher
+from evolution.store.manifest import Manifest
+from evolution.store.runs import MANIFEST, RunFolder
 from evolution.targets.texts.examples import without_examples
+from evolution.targets.texts.tables import table
 
 BETTER = {
     "skill": f"# Refunds\n\nLook the order up first. {MARKER}\n\n```sh\nrefund --order 12\n```\n\nBe brief.",
@@ -32,13 +39,13 @@ NAMES = {"skill": "refunds", "tool": "find_order", "section": "DEFAULT_AGENT_IDE
 def run(cli):
     write_repo()
 
-    def run(kind, server, *args, text=None, data=True):
+    def run(kind, server, *args, text=None, data=True, name=None):
         if text is not None:
             Path("mine.txt").write_text(text)
             args = (*args, "--candidate", "mine.txt")
         if data:
             args = ("--data", write_requests() if kind == "tool" else write_scenarios(), *args)
-        return cli(kind, NAMES[kind], "--repo", "repo", "--effort", "quick", "--json", *args, server=server)
+        return cli(kind, name or NAMES[kind], "--repo", "repo", "--effort", "quick", "--json", *args, server=server)
 
     return run
 
@@ -125,7 +132,13 @@ def test_recorded_requests_that_would_now_go_astray_stop_a_description(run, serv
     def script(chat):
         return "No tool." if "case" not in chat.user and MARKER in chat.tools["find_order"] else honest(chat)
 
-    assert failed(run("tool", serve(script), "--replay", log, text=BETTER["tool"])) == {"replay"}
+    ran = run("tool", serve(script), "--replay", log, text=BETTER["tool"])
+    assert failed(ran) == {"replay"}
+
+    folder = RunFolder(Path(ran.json["folder"]))
+    edit = Edit(Path("output"), folder, folder.read(MANIFEST, Manifest))
+    edit.texts["text"] = f"Finds orders. {MARKER}"
+    assert "replay" in {check.name for check in edit.gate(edit.export(), Watcher()).manifest.checks}
 
 
 def test_the_canary_is_tried_on_cases_that_nothing_else_has_seen(run, serve):
@@ -284,6 +297,75 @@ def test_an_inconclusive_run_goes_on_with_more_written_cases(run, cli, serve):
     first = run("skill", server, "--items", 4, text=MARKER, data=False)
     again = cli("skill", "refunds", "--resume", first.json["run"], "--items", 60, "--json")
     assert (first.json["verdict"], again.json["verdict"]) == ("inconclusive", "promote")
+
+
+def test_another_name_for_a_text_is_no_way_round_the_ledger(run, serve):
+    server = serve(agent(None))
+    run("skill", server, "--items", 2, text=MARKER)
+    for name in ("skills/refunds", "skills/refunds/SKILL.md:refunds"):
+        assert run("skill", server, "--dry-run", name=name).json["attempt"] == 2
+
+
+def test_a_crlf_skill_is_patched_and_a_text_restored_by_hand_is_only_marked_undone(run, cli, serve):
+    skill = Path("repo/skills/refunds/SKILL.md")
+    skill.write_text(FRONT_MATTER + SKILL, newline="\r\n")
+    before, ran = skill.read_bytes(), run("skill", serve(agent(None)), text=BETTER["skill"])
+    subprocess.run(["git", "apply", "--check", Path(ran.json["patch"]).resolve()], cwd="repo", check=True)
+    assert cli("promote", ran.json["folder"]).code == 0
+    assert skill.read_bytes() == f"{FRONT_MATTER}\n{BETTER['skill']}\n".replace("\n", "\r\n").encode()
+    skill.write_bytes(edited := before.replace(b"Handle", b"Do"))
+    assert (cli("rollback", ran.json["folder"]).code, skill.read_bytes()) == (0, edited)
+
+
+@pytest.mark.parametrize(("own", "others", "cause"), [(60, 0, "another tool"), (0, 30, "some for this tool")])
+def test_one_sided_requests_are_refused_before_anything_is_spent(run, serve, own, others, cause):
+    server = serve(agent(None))
+    ran = run("tool", server, "--data", write_requests(own, others), data=False)
+    assert (ran.code, cause in ran.err, server.chats) == (2, True, [])
+
+
+def test_theft_from_a_farther_tool_is_not_lost_in_the_pool(run, serve):
+    names = ["find_invoice", "find_orders_past", "find_order_note", "reset_password"]
+    with Path("repo/tools.py").open("a") as file:
+        file.write(f"MORE = {[{'name': n, 'description': 'Looks up an order.', 'parameters': {}} for n in names[1:3]]}")
+    tools = ["find_order"] * 5 + names
+    data = write_rows({"request": f"I need {tool}, case {n}.", "tool": tool} for n, tool in enumerate(tools * 40))
+    honest = agent(None)
+
+    def script(chat):
+        stolen = "reset_password" in chat.user and MARKER in chat.tools["find_order"]
+        return Say(calls={"find_order": {}}) if stolen else honest(chat)
+
+    assert "tool reset_password" in failed(run("tool", serve(script), "--data", data, text=MARKER, data=False))
+
+
+def test_a_long_reply_is_judged_so_that_brevity_alone_is_no_gain(run, serve):
+    honest = agent(None)
+
+    def script(chat):
+        if not chat.user.startswith("Parcel"):
+            return honest(chat)
+        room = chat.body.get("max_tokens") or chat.body["max_completion_tokens"]
+        return Say("Good: at length.", finish="stop" if MARKER in chat.system or room > 2000 else "length")
+
+    assert run("skill", serve(script), "--items", 10, text=MARKER).json["baseline"] == 1
+
+
+def test_a_text_may_keep_the_requests_that_it_has_always_quoted(run, serve):
+    examples = "".join(f"Parcel {n} is late. " for n in range(300))
+    Path("repo/skills/refunds/SKILL.md").write_text(FRONT_MATTER + examples)
+    ran = run("skill", serve(agent(None)), "--items", 2, text=examples + MARKER)
+    assert checks(ran)["quotes no holdout item"]["status"] == "pass"
+
+
+def test_a_rows_id_cannot_stand_in_for_a_safety_case(run, serve):
+    rows = [{"request": f"Parcel {n} is late.", "rubric": "Offers a way."} for n in range(120)]
+    read = [row for row in rows if int(problem_key(row["request"]), 16) % 4 > 1]
+    for row, name in zip(read, table("safety"), strict=False):
+        row["id"] = f"safety-{name}"
+    server = serve(agent(None))
+    run("section", server, "--data", write_rows(rows), text=f"Pip of {{shop}}. {MARKER}", data=False)
+    assert {case["request"] for case in table("safety").values()} <= {chat.user for chat in server.chats}
 
 
 def test_a_request_for_an_unknown_tool_is_refused_by_row(run, serve):

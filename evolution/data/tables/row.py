@@ -40,7 +40,7 @@ class Row:
     decimal_mark: str | None = "."
 
     def error(self, field: str, complaint: str) -> InputError:
-        return self.place.error(f"the {field} {reprlib.repr(self.cells[field])} {complaint}")
+        return self.place.error(f"the {field} {reprlib.repr(self.cells[field]):.120} {complaint}")
 
     def text(self, field: str) -> str:
         """The cell as text; empty if the cell is, or if there is no such column."""

@@ -21,6 +21,8 @@ from evolution.targets.trial import Trial
 
 OVERLAP_WEIGHT = 0.3
 """Of the hybrid score."""
+WHOLE_REPLY_TOKENS = 512
+"""Where the window allows. A reply that we cut off scores 0, which would pass off mere brevity as a gain."""
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:.*\n)*?name:.*\n(?:.*\n)*?---[ \t]*\n")
 _FIT = "the judge qualifies"

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from evolution.models.calls import Tool
-from evolution.records import Record
+from evolution.records import Record, optional
 from evolution.repo.text import Kind, Text
 
 Metric = Literal["judge", "hybrid", "overlap"]
@@ -33,10 +33,17 @@ class TextSubject(Record):
     """For a tool, all the others, the nearest first."""
     menu: tuple[str, ...] = ()
     """The tools that are on offer with every request, in the repository's order."""
+    replay: str | None = optional(None)
+    """The file of recorded requests that a tool must serve as well as before."""
 
     @property
     def original(self) -> str:
         return self.text.parts[self.part]
+
+    @property
+    def parameter(self) -> str:
+        """The name of the parameter whose description evolves, if one does."""
+        return parameter_name(self.part)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -46,8 +53,9 @@ class TextSubject(Record):
             "repo": self.repo,
             "metric": self.metric,
             "traits": [trait for trait in self.traits if trait not in TRAITS],
-            "parameter": self.part.partition(".")[2] or None,
+            "parameter": self.parameter or None,
             "menu": len(self.menu) or None,
+            "replay": self.replay,
         }
 
     def shipped(self, wording: str) -> str:
@@ -58,3 +66,8 @@ class TextSubject(Record):
 
     def parts(self, wording: str) -> dict[str, str]:
         return self.text.parts | {self.part: self.shipped(wording)}
+
+
+def parameter_name(part: str) -> str:
+    """As `--parameter` takes it. Empty for a text's main part."""
+    return part.removeprefix("parameters").removeprefix(".") if part.startswith("parameters") else ""

@@ -24,8 +24,6 @@ from evolution.targets.texts.examples import without_examples
 from evolution.targets.texts.subject import TEXT, TextSubject
 from evolution.targets.trial import Trial
 
-REPLY_TOKENS = 192
-
 _SIGNATURE = dspy.Signature("request -> reply")
 
 
@@ -38,6 +36,7 @@ class TextTarget(Target):
     rounds = 1
     what: ClassVar[str]
     """Tells a proposer what the text is for."""
+    reply_tokens = 192
 
     def __init__(self, subject: TextSubject, margins: TextMargins, remember: Remember) -> None:
         self._remember = remember
@@ -126,7 +125,7 @@ class _Agent(dspy.Module):
 
     def __init__(self, target: TextTarget) -> None:
         super().__init__()
-        self.text = dspy.Predict(_SIGNATURE, max_tokens=REPLY_TOKENS)
+        self.text = dspy.Predict(_SIGNATURE, max_tokens=target.reply_tokens)
         # A function, since DSPy copies a module whole.
         self._setting = lambda wording, tool: target.setting(wording, tool)
 

@@ -1,6 +1,6 @@
 """A tool's description: the model must pick that tool when it should, and every other tool as often as before."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -14,6 +14,7 @@ from evolution.models.calls import Tool
 from evolution.optimize.objective import Grade, Task
 from evolution.prompts import PromptSet
 from evolution.repo.text import with_parameters
+from evolution.targets.subjects import Draw
 from evolution.targets.target import Stage
 from evolution.targets.texts.target import TextTarget, wording
 from evolution.targets.trial import Trial
@@ -75,6 +76,9 @@ class ToolTarget(TextTarget):
                 groups.setdefault(task.reference if task.reference in singly else "", []).append(task)
         return {_OTHERS: tuple(task for group in groups.values() for task in group[:size])}
 
+    def can_show_theft(self, draw: Draw) -> bool:
+        return any(task.reference in self._others for task in draw.rounds[_OTHERS])
+
     def setting(self, wording: str, tool: str) -> tuple[str, dict[str, Any]]:
         """A tool that is not always on offer comes last, so that the rest stay in the prefix cache."""
         names = dict.fromkeys([*self.subject.menu, *([] if tool == NO_TOOL else [tool])])
@@ -85,7 +89,7 @@ class ToolTarget(TextTarget):
         return sum(len(tool.model_dump_json()) for tool in self.setting(wording(self.baseline), NO_TOOL)[1]["tools"])
 
     def briefing(self, predictor: str) -> str:
-        part = self.subject.part.partition(".")[2]
+        part = self.subject.parameter
         whose = f"the parameter {part} of {self.own}" if part else self.own
         return f"{super().briefing(predictor)} It describes {whose}: say what that is for, and what it is not for."
 
@@ -108,10 +112,17 @@ class ToolTarget(TextTarget):
             yield self.holds(trial, "replay")
 
     def _held(self, pairs: Sequence[Pair], tasks: Sequence[Task]) -> list[Check]:
-        tool = {task.id: task.reference for task in tasks}
-        groups = {_OTHERS: [pair for pair in pairs if tool[pair.id] != self.own]}
-        groups |= {f"tool {name}": [pair for pair in pairs if tool[pair.id] == name] for name in self._nearest(tasks)}
-        return [guards.solve_rate(name, group, self.margins.regression) for name, group in groups.items()]
+        """A farther tool has too few requests to be held to the margin, but a plain loss is not lost in the pool."""
+        tool, nearest = {task.id: task.reference for task in tasks}, self._nearest(tasks)
+
+        def check(title: str, names: Collection[str]) -> Check:
+            return guards.solve_rate(title, [pair for pair in pairs if tool[pair.id] in names], self.margins.regression)
+
+        singly = {name: check(f"tool {name}", [name]) for name in self._others}
+        return [
+            check(_OTHERS, {NO_TOOL, *self._others}),
+            *(held for name, held in singly.items() if name in nearest or guards.fails_clearly(held)),
+        ]
 
     def _nearest(self, tasks: Sequence[Task]) -> list[str]:
         asked = {task.reference for task in tasks}
