@@ -14,7 +14,7 @@ from evolution.models.tools import OPENING
 
 
 class Miss(Exception):
-    """A reply that was cut off or cannot be read. It counts against the prompt, and is not asked for again."""
+    """A reply that was cut off or cannot be read. It counts against the prompt."""
 
     def __init__(self, reason: str, reply: str) -> None:
         super().__init__(reason)

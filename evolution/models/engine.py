@@ -89,6 +89,7 @@ class Engine:
         """The address of a Ray cluster, for `offload`."""
         self._facts = journal.facts(run)
         self._slots = threading.Semaphore(concurrency)
+        self._cut_off: set[str] = set()
         self._lock = threading.Lock()
         self._in_flight: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._stopped = threading.Event()
@@ -165,6 +166,18 @@ class Engine:
             return self._facts[key]
 
     def ask(self, role: str, ask: Ask) -> Reply:
+        """A reply that is cut off is asked for once more, with twice the room or all that the window leaves."""
+        reply, model = self._ask(role, ask), self.backends[role].identity
+        room = min(2 * ask.max_tokens, model.window - reply.input_tokens) if model.window else 2 * ask.max_tokens
+        if reply.whole or not reply.model or room <= ask.max_tokens:
+            return reply
+        call = model.key(ask)[:12]
+        if call not in self._cut_off:
+            self._cut_off.add(call)
+            self.event("cut off", f"{role} call {call} ran out of room at {ask.max_tokens} tokens; trying {room}")
+        return self._ask(role, ask.model_copy(update={"max_tokens": room}))
+
+    def _ask(self, role: str, ask: Ask) -> Reply:
         key = self.backends[role].identity.key(ask)
         refusal = f"{'limit' if _share.get() == 1 else 'share'}:{key}"
         with self._alone(key):

@@ -145,7 +145,8 @@ def test_a_child_is_mutated_again_with_its_own_failure(repair, runs, serve):
 
 def test_empty_and_repeated_turns_are_nudged_on_and_steps_are_limited(repair, runs, serve):
     look = Say(calls={"list_files": {}})
-    server = serve(in_turn(Say(""), Say("I will", finish="length"), look, look, EDIT))
+    cut = Say("I will", finish="length")
+    server = serve(in_turn(Say(""), cut, cut, look, look, EDIT))
     assert repair(server=server).json["verdict"] == "promote"
     assert all(words in server.chats[-1].user for words in ("called no tool", "cut off", "You did just this before"))
 

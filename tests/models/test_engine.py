@@ -99,10 +99,27 @@ def test_a_lasting_fault_is_a_failure_and_stops_all_further_calls(serve, engine,
     assert len(server.chats) == attempts
 
 
-def test_a_cut_off_reply_is_a_miss_and_is_not_asked_for_again(serve, engine):
-    server = serve(lambda chat: Say("The answer is 4", finish="length"))
+def test_a_cut_off_reply_is_asked_for_again_with_more_room_and_both_are_journalled(serve, engine):
+    server = serve(lambda chat: Say("4", finish="length" if chat.body["max_completion_tokens"] == 80 else "stop"))
+    run, events = engine(server), []
+    run.event = lambda kind, detail: events.append(kind)
+    assert ask(run) == ask(run) == ask(engine(server, "again")) == "4"
+    assert (len(server.chats), events) == (2, ["cut off"])
+
+
+@pytest.mark.parametrize(("window", "rooms"), [(None, [80, 160]), (1024, [80, 124])])
+def test_a_reply_that_is_cut_off_twice_is_a_miss(serve, engine, window, rooms):
+    usage = {"prompt_tokens": 900, "completion_tokens": 80}
+    server = serve(lambda chat: Say("The answer is 4", finish="length", extra={"usage": usage}))
     with pytest.raises(Miss, match="cut off"):
-        ask(engine(server))
+        ask(engine(server, context_window=window))
+    assert [chat.body["max_completion_tokens"] for chat in server.chats] == rooms
+
+
+def test_the_second_try_stays_within_the_limits(serve, engine):
+    server = serve(lambda chat: Say("The answer is 4", finish="length"))
+    with pytest.raises(OutOfBudget):
+        ask(engine(server, max_calls=1))
     assert len(server.chats) == 1
 
 
