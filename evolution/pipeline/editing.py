@@ -9,7 +9,8 @@ from pydantic import ValidationError
 
 from evolution.errors import InputError
 from evolution.files import write_text
-from evolution.models.backends import is_local
+from evolution.models.backends import EMBEDDED
+from evolution.models.journal import Journal
 from evolution.pipeline.watcher import Watcher
 from evolution.prompts import Prompt, PromptSet
 from evolution.records import Record, first_fault
@@ -37,8 +38,9 @@ class Edit:
         self.model = manifest.gated_on.name
         if manifest.kind in ("code", "program"):
             raise InputError(f"A {manifest.kind} candidate cannot be gated from here. Edit it where it lives.")
-        ours = folder.path.resolve().parent == (home / "runs").resolve()
-        if not ours and not all(is_local(v) for name, v in self._spec.settings if name.endswith("model") and v):
+        with Journal.of(home) as journal:
+            ours = folder.path.resolve().parent == (home / "runs").resolve() and bool(journal.facts(manifest.run))
+        if not ours and any(v not in (None, EMBEDDED) for name, v in self._spec.settings if name.endswith("model")):
             # Its settings could send the user's key to any server, or name any command.
             raise InputError(f"Run {manifest.run} names models of another home. Review it with its own --home.")
         self.folder = RunFolder(home / "edits" / folder.path.resolve().name)
@@ -84,7 +86,7 @@ class Edit:
         if isinstance(subject := self._spec.subject, TextSubject):
             job |= subject.options
             data["data"] = None if source.written else source.path
-        return dict(settings) | data | job | {"home": self._home}
+        return dict(settings) | data | job | {"home": self._home, "ray": None}
 
     def _prompt(self, name: str, was: Prompt) -> Prompt:
         if not self.texts[name].strip():

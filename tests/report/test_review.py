@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 from io import StringIO
 from pathlib import Path
 
@@ -151,6 +152,9 @@ def test_another_homes_server_is_not_called_for_an_edit(rejected):
     [run] = listed()
     with pytest.raises(InputError, match="another home"):
         Edit(Path("elsewhere"), run.folder, run.manifest)
+    copied = shutil.copytree(run.folder.path, Path("elsewhere/runs", run.manifest.run))
+    with pytest.raises(InputError, match="another home"):
+        Edit(Path("elsewhere"), RunFolder(copied), run.manifest)
 
 
 def test_text_stays_text_on_the_screen(example_folder, evolved, awkward):
