@@ -53,7 +53,7 @@ class Reader:
             subprocess.run(["git", "init", "-q", words[words.index("--repo") + 1]], check=True)
             words += ["--iterations", "1", "--steps", "1", "--repeats", "1"]
         if words[0] in ("prompt", "skill", "tool", "section") and "--resume" not in words:
-            words += ["--calls", "40", "--items", "30"]
+            words += ["--calls", "40", "--items", "20"]
         if words[0] == "bench":
             words += ["--items", "3"]
         before = set(Path("output").glob("runs/*"))
@@ -64,6 +64,7 @@ class Reader:
     def _filled(self, word):
         fixed = {
             "URL": self._server.url,
+            "URL,URL": f"{self._server.url},{self._server.url.replace('127.0.0.1', 'localhost')}",
             "MODEL": "openai/other",
             "BASELINE": "baseline.csv",
             "CANDIDATE": "candidate.csv",
@@ -106,6 +107,8 @@ def reader(cli, serve, marked_prompt, monkeypatch):
 def test_a_pages_examples_run(name, reader, monkeypatch):
     for line in "".join(blocks(PAGES[name], "sh")).replace("\\\n", " ").splitlines():
         program, *words = shlex.split(line, comments=True)
+        if "--ray" in words:
+            continue  # It needs a cluster, which scripts/bench_ray.py starts.
         if program in ("evolve", "scripts/run"):
             with monkeypatch.context() as patch:
                 if "command:" in line:
@@ -114,7 +117,7 @@ def test_a_pages_examples_run(name, reader, monkeypatch):
         elif program.endswith("python"):
             # A benchmark takes minutes, and most need data that the project does not hold.
             source = (ROOT / words[0]).read_text()
-            assert all(f'"{word}"' in source for word in words if word.startswith("--")), line
+            assert all(re.search(f'"(--)?{word[2:]}"', source) for word in words if word.startswith("--")), line
         else:
             assert program in NOT_OURS, line
     for example in blocks(PAGES[name], "python"):

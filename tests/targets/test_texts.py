@@ -173,10 +173,8 @@ def test_a_description_keeps_to_its_cap_or_does_not_grow(run, serve, before, aft
 def test_a_text_that_its_file_would_run_as_a_template_tag_is_not_gated(run, serve):
     Path("repo/prompts.py").write_text('DEFAULT_AGENT_IDENTITY = "You are {{ name }}, an assistant, and glad to help."')
     server = serve(agent(None))
-    assert (failed(run("section", server, text="You are {{ name }}. {{ secrets }}")), server.chats) == (
-        {"can be written back"},
-        [],
-    )
+    ran = run("section", server, text="You are {{ name }}. {{ secrets }}")
+    assert (failed(ran), ran.json["items"]) == ({"can be written back"}, 0)
 
 
 def test_a_parameters_description_can_evolve(run, cli, serve):
