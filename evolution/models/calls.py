@@ -173,7 +173,7 @@ class Call(Record):
     ask: Ask
     reply: Reply
     seconds: float
-    evidence: Evidence
+    evidence: Evidence | None = optional(None)
 
 
 class Transient(Exception):

@@ -169,7 +169,8 @@ class Engine:
         """A reply that is cut off is asked for once more, with twice the room or all that the window leaves."""
         reply, model = self._ask(role, ask), self.backends[role].identity
         room = min(2 * ask.max_tokens, model.window - reply.input_tokens) if model.window else 2 * ask.max_tokens
-        if reply.whole or not reply.model or room <= ask.max_tokens:
+        # Reply limits are set for the embedded model. Past them it only rambles, at a minute of the user's time each.
+        if reply.whole or not reply.model or room <= ask.max_tokens or model.room == 1:
             return reply
         call = model.key(ask)[:12]
         if call not in self._cut_off:
