@@ -4,11 +4,12 @@ import os
 import re
 from concurrent.futures import wait
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import dspy
+from dspy.clients import costs
 from dspy.clients.backend_selection import select_backend
-from dspy.clients.costs import estimate_cost
 from dspy.clients.model_metadata import model_info
 
 from evolution.errors import Failure, InputError
@@ -19,6 +20,9 @@ from evolution.models.detached import detached
 from evolution.models.keys import Secrets, refuse_login
 
 THINKING_TOKENS = 4096
+
+# DSPy prices every reply, and for an unlisted model scans its whole price list twice: a third of a call's CPU time.
+costs.model_info = cache(model_info)
 
 _OVERFLOW = re.compile("exceeds the available context size|maximum context length", re.IGNORECASE)
 _DISPENSABLE = {"temperature": "temperature", "logprobs": "logprobs", "cache": "cache_control"}
@@ -100,10 +104,9 @@ class HostedBackend:
         billed = ((response.provider_data or {}).get("usage") or {}).get("cost")
         if self._provider == "openrouter" and isinstance(billed, int | float):
             return billed
-        # Looking up a model that has no price scans the whole price list, on every call.
         if not self._listed:
             return None
-        cost: float | None = estimate_cost(response, provider=self._provider, requested_model=self._bare)[0]
+        cost: float | None = costs.estimate_cost(response, provider=self._provider, requested_model=self._bare)[0]
         return self.price(reply.input_tokens, reply.output_tokens) if cost is None else cost
 
     def _send(self, request: Any) -> Any:

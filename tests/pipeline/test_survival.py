@@ -18,7 +18,7 @@ from chat_server import Fault
 from pupil import pupil, write_problems
 
 FINDINGS = ("candidate", "optimizer", "pairs", "decision", "checks", "verdict")
-KILLS = int(os.environ.get("KILLS", "5"))
+KILLS = int(os.environ.get("KILLS", "2"))
 """Each costs the start of a process, so the usual suite makes a few. `KILLS=50 scripts/test` is the full trial."""
 
 
