@@ -8,6 +8,7 @@ from evolution.data.cases import NO_TOOL, Case
 from evolution.data.rows import problem_key
 from evolution.data.secrets import redact
 from evolution.data.tables.json_values import json_values
+from evolution.data.tables.row import scrubbed
 from evolution.errors import InputError
 
 LONGEST_REQUEST = 4000
@@ -19,7 +20,7 @@ def read_chats(path: Path) -> list[Case]:
     cases: dict[str, Case] = {}
     for text, tool in _requests([message for _, value in json_values(path) for message in _messages(value)]):
         if len(text) <= LONGEST_REQUEST:
-            request = redact(text.encode(errors="replace").decode())
+            request = redact(scrubbed(text))
             key = problem_key(request)
             cases.setdefault(key, Case(id=key[:12], problem=request, tool=tool))
     if not cases:
@@ -69,5 +70,5 @@ def _tools(value: Any) -> Iterator[str]:
 
 
 def _role(message: dict[str, Any]) -> str:
-    role = str(message.get("role") or message.get("from") or message.get("sender") or "").lower()
+    role = str(message.get("role") or message.get("from") or message.get("sender") or "").strip().lower()
     return "user" if role == "human" else role

@@ -12,6 +12,10 @@ ASKED = {"role": "user", "content": "Where is it?"}
 @pytest.mark.parametrize(
     "lines",
     [
+        [
+            {"role": "User ", "content": "\x1b[32mWhere\u00a0is it?\x1b[0m\x00"},
+            {"role": "ai", "tool_calls": [{"name": "find"}]},
+        ],
         [ASKED, {"role": "assistant", "content": None, "tool_calls": [{"function": {"name": "find"}}]}],
         [
             {

@@ -14,10 +14,20 @@ UNCOMPUTED = object()
 """Stands for a formula whose result the workbook does not hold."""
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # Before a group of three digits it separates thousands.
 _NO_BREAK_SPACE = re.compile(r"\u00a0(?!(?<=\d.)\d{3})")
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def scrubbed(text: str) -> str:
+    """Text that nobody typed into a table, such as a log's or a model's, without what `clean` would refuse."""
+    return _normal(_CONTROL.sub("", _COLOUR.sub("", text)))
+
+
+def _normal(text: str) -> str:
+    return _NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", text)).replace("\r\n", "\n").strip()
 
 
 def clean(text: str, place: Place) -> str:
@@ -28,7 +38,7 @@ def clean(text: str, place: Place) -> str:
             f"there is a control character, {control[0]!r}, after {before!r}. "
             "Remove it; in JSON, double LaTeX's backslashes."
         )
-    return _NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", text)).replace("\r\n", "\n").strip()
+    return _normal(text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ import dspy
 
 from evolution.data import problem_key
 from evolution.data.cases import NO_TOOL, Case
+from evolution.data.tables.row import scrubbed
 from evolution.models.adapter import Miss
 from evolution.models.engine import Engine, sampling
 from evolution.records import digest
@@ -130,7 +131,7 @@ def _case(request: str, **expected: str) -> Case:
 
 def _bare(text: str) -> str:
     """Without the quotation marks and control characters that a model may put in."""
-    text = re.sub(r"[\x00-\x08\x0b-\x1f]", "", text).strip()
+    text = scrubbed(text)
     return text[1:-1] if re.fullmatch(r'["“][^"“”]+["”]', text) else text
 
 
