@@ -63,6 +63,7 @@ class Reader:
 
     def _filled(self, word):
         fixed = {
+            "ResearchHelper": "find_order",
             "URL": self._server.url,
             "URL,URL": f"{self._server.url},{self._server.url.replace('127.0.0.1', 'localhost')}",
             "MODEL": "openai/other",
@@ -76,6 +77,8 @@ class Reader:
             "GSM8K": write_problems,
             "MR_GSM8K": write_solutions,
             "PROCESSBENCH": lambda: "solutions.jsonl",
+            "METATOOL": helpdesk.write_requests,
+            "METATOOL_REPO": lambda: helpdesk.write_repo().name,
             "CASES": helpdesk.write_scenarios,
             "ID": lambda: self._cli("memory", "list", "--json").lines[0]["id"],
         }
