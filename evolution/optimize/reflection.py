@@ -41,7 +41,8 @@ def reflect(contest: Contest, predictor: str, instructions: str, rollouts: Seque
             proposal = proposer(examples="\n\n".join(examples), current_instruction=instructions).new_instruction
     except Miss:
         proposal = None
-    return contest.vet(predictor, proposal)
+    # A small model may copy the label under which it was shown the text.
+    return contest.vet(predictor, proposal and proposal.removeprefix("Current instruction:").strip())
 
 
 def is_terse(objective: Objective, predictor: str) -> bool:
