@@ -113,7 +113,7 @@ class Graph:
     def _carry(self, source: int, old: str) -> None:
         """Pass a changed result down to the steps that used it. Those that cannot take it become gaps."""
         changes: dict[Fraction, Fraction | None] = {}
-        taken = numbers_in(self.problem)
+        taken = set(numbers_in(self.problem))
         for id in self.order:
             text = self.atoms[id].text
             was = old if id == source else text

@@ -29,7 +29,7 @@ def calculation(step: str) -> Calculation | None:
     value, result = evaluate(left.tree), evaluate(right.tree)
     if not (right.tree.is_numeral and isinstance(value, Fraction) and isinstance(result, Fraction)):
         return None
-    return Calculation(frozenset(numbers_in(left.text)), value, result, right.start)
+    return Calculation(numbers_in(left.text), value, result, right.start)
 
 
 def result_of(step: str) -> Fraction | None:
@@ -37,12 +37,12 @@ def result_of(step: str) -> Fraction | None:
     if worked := calculation(step):
         return abs(worked.result)
     numbers = numbers_in(final_answer(step) or "")
-    return numbers.pop() if len(numbers) == 1 else None
+    return min(numbers) if len(numbers) == 1 else None
 
 
 def inputs_of(step: str) -> frozenset[Fraction]:
     worked = calculation(step)
-    return worked.operands if worked else frozenset(numbers_in(step))
+    return worked.operands if worked else numbers_in(step)
 
 
 def premises_of(problem: str, earlier: Sequence[str], step: str) -> tuple[int, ...]:

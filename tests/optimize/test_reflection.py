@@ -39,7 +39,8 @@ class Relaying(Objective):
 @pytest.fixture
 def optimize(serve):
     def run(texts, second="WRONG", first="fine"):
-        server = serve(lambda chat: "NEW" if is_reflection(chat) else second if chat.system == "SECOND" else first)
+        echo = "Current instruction: NEW"
+        server = serve(lambda chat: echo if is_reflection(chat) else second if chat.system == "SECOND" else first)
         settings = Settings(model="openai/scripted", api_base=server.url)
         engine = Engine("run", Journal(None), settings.connect(reflection=True), settings.limits, 1)
         tasks = [

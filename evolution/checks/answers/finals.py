@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from evolution.checks.answers.qualifiers import qualified
@@ -39,6 +40,7 @@ _NAME_LENGTH = 20
 _UNIT_PARTS = ("/", "*", "^", "-", "{", "per", "square", "cubic")
 
 
+@lru_cache(maxsize=4096)
 def final_answer(text: str) -> str | None:
     """The one result that a reply commits to. A hedge is returned whole, so that it matches no single answer."""
     for part in dict.fromkeys((_RETRACTION.split(text)[-1], text)):

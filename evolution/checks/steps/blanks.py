@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from evolution.checks.arithmetic import numeral
 from evolution.checks.chains import Chain, Reading
@@ -10,14 +11,16 @@ from evolution.checks.tokens import ANNOTATION, tokenize
 BLANK = "___"
 
 
-def numbers_in(text: str) -> set[Fraction]:
+@lru_cache(maxsize=4096)
+def numbers_in(text: str) -> frozenset[Fraction]:
     """The numerals written in a text, without their signs."""
     # A time or a ratio is no operand, but its numerals are still written.
     tokens = tokenize(re.sub(r"(?<=\d):(?=\d)", " ", ANNOTATION.sub(r" \1 ", text)))
     values = (numeral(token.text) for token in tokens if token.kind == "number")
-    return {value for value in values if value is not None}
+    return frozenset(value for value in values if value is not None)
 
 
+@lru_cache(maxsize=4096)
 def blank_result(step: str) -> str | None:
     """The step with its calculations and their results blanked out, or None if it has no calculation."""
     reading = Reading(_without_annotations(step))
