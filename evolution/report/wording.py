@@ -84,7 +84,7 @@ def paired_figures(means: tuple[float, float], items: int, gain: float, interval
 
 
 def spent(usage: Usage) -> str:
-    return f"Spent {spending(usage.calls, usage.tokens, usage.cost, usage.seconds)}; {usage.reused:,} replies reused."
+    return f"Spent {spending(usage.calls, usage.tokens, usage.cost, usage.seconds)}; {usage.reused:,} reused."
 
 
 def _measured(check: Check) -> bool:
