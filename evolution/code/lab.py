@@ -16,7 +16,7 @@ from evolution.code.sources import Files
 from evolution.code.subject import CodeSubject
 from evolution.code.testing import Request, Results, run_tests, run_tests_elsewhere
 from evolution.errors import Failure, InputError
-from evolution.models import process
+from evolution.models import cluster, process
 from evolution.models.engine import Engine
 from evolution.records import canonical
 
@@ -52,8 +52,8 @@ class Lab:
 
         def run(mirror: Mirror) -> str:
             request = Request(mirror=mirror, repo=subject.repo, sandbox=subject.sandbox, **asked)
-            if self._engine.cluster:
-                return self._engine.offload(run_tests_elsewhere, request, self._packed(mirror)).model_dump_json()
+            if address := self._engine.cluster:
+                return cluster.offload(address, run_tests_elsewhere, request, self._packed(mirror)).model_dump_json()
             return run_tests(request).model_dump_json()
 
         return Results.model_validate_json(self.ask(["tests", asked], run))

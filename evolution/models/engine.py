@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 import dspy
 
 from evolution.errors import Failure, Halt, InputError, ModelChanged, OutOfBudget, halting, surfacing
-from evolution.models import cluster, wire
+from evolution.models import wire
 from evolution.models.adapter import CompactAdapter
 from evolution.models.budget import Budget, Limits
 from evolution.models.calls import Ask, Backend, Call, Evidence, Identity, Reply, Transient
@@ -86,7 +86,7 @@ class Engine:
         self.event: Callable[[str, str], None] = lambda kind, detail: None
         """Tell the user of something that the run did to regulate itself. A sitting points this at its log."""
         self.cluster: str | None = None
-        """The address of a Ray cluster, for `offload`."""
+        """The address of a Ray cluster that takes the run's CPU-heavy work."""
         self._facts = journal.facts(run)
         self._slots = threading.Semaphore(concurrency)
         self._cut_off: set[str] = set()
@@ -152,10 +152,6 @@ class Engine:
         if refusals:
             raise refusals[0]
         return results
-
-    def offload(self, function: Callable[..., R], *arguments: Any) -> R:
-        """Call a function on the cluster if there is one, where it may find none of this machine's files."""
-        return cluster.offload(self.cluster, function, *arguments) if self.cluster else function(*arguments)
 
     def remember(self, question: str, compute: Callable[[], str]) -> str:
         """Settle once, for this run and its replays, something that could come out differently another time."""

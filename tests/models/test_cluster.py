@@ -10,10 +10,6 @@ from evolution.models.cluster import join
 from evolution.settings import Settings
 
 
-def test_with_no_cluster_offloaded_work_runs_here(serve, engine):
-    assert engine(serve(lambda chat: "4")).offload(divmod, 7, 2) == (3, 1)
-
-
 def test_an_address_where_nothing_listens_is_named_at_once():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
