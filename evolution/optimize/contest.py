@@ -8,9 +8,9 @@ from statistics import fmean
 
 from evolution.gate.guards import tokens_per_solved
 from evolution.models.engine import Meter
-from evolution.optimize.constraints import lost_placeholders, newly_quoted
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.objective import Task
+from evolution.optimize.quoting import newly_quoted
 from evolution.optimize.racing import challenge
 from evolution.optimize.summary import Entry, Summary
 from evolution.prompts import PromptSet
@@ -113,7 +113,7 @@ class Contest:
             fault = "was cut off or could not be read"
         elif len(instructions) > limit:
             fault = f"has {len(instructions)} characters, over the limit of {limit}"
-        elif lost := lost_placeholders(before, instructions):
+        elif lost := objective.lost_placeholders(predictor, instructions):
             fault = f"drops {', '.join(lost)}"
         elif ids := newly_quoted(before, instructions, seen):
             fault = f"quotes item {', '.join(ids)}"

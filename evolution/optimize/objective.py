@@ -1,5 +1,6 @@
 """What an optimizer needs to know: a module, its tasks, and how a reply is graded."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from evolution.prompts import PromptSet
 from evolution.records import Record, optional
 
 LONGEST_INSTRUCTION = 2000
+
+_PLACEHOLDER = re.compile(r"(?<![\w}^_])\{[A-Za-z_]\w+\}")
 
 
 class Task(Record):
@@ -99,6 +102,11 @@ class Objective(ABC):
     def length_limit(self, predictor: str) -> int:
         """In characters. A baseline that is already longer may not grow."""
         return max(LONGEST_INSTRUCTION, len(self.baseline.predictors[predictor].instructions))
+
+    def lost_placeholders(self, predictor: str, text: str) -> list[str]:
+        """Those of the baseline that this text lacks."""
+        before = self.baseline.predictors[predictor].instructions
+        return sorted(set(_PLACEHOLDER.findall(before)) - set(_PLACEHOLDER.findall(text)))
 
     def briefing(self, predictor: str) -> str:
         """What a proposer must know of this text and its constraints, if it is no ordinary instruction."""

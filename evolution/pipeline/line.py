@@ -5,15 +5,12 @@ from functools import partial
 
 from evolution.errors import EvolutionError, Failure, OutOfBudget, surfacing
 from evolution.gate import guards
-from evolution.gate.guards import Check
 from evolution.gate.sequential import attempt_alpha
 from evolution.models.engine import Engine, metered
-from evolution.optimize.constraints import newly_quoted
 from evolution.optimize.contest import Contest
 from evolution.optimize.evaluator import Evaluator
 from evolution.optimize.summary import Summary
 from evolution.pipeline.watcher import Watcher
-from evolution.prompts import PromptSet
 from evolution.store.manifest import Findings
 from evolution.store.specs import EvolveSpec
 from evolution.targets.target import Proposal, Stage, Target
@@ -37,7 +34,8 @@ def run_line(spec: EvolveSpec, target: Target, engine: Engine, claim: Callable[[
     if stopped and candidate == baseline:
         return found(checks=(guards.gain(None),), stopped=stopped, verdict="inconclusive")
 
-    checks = [*_constrain(spec, target, candidate), *target.rules(candidate)]
+    differs = guards.rule("differs from the baseline", ["no change"] if candidate == baseline else [])
+    checks = [differs, *target.rules(candidate, spec.draw.holdout)]
     trial, attempt = Trial(target, Evaluator(target, engine), candidate, spec.draw, spec.margins), None
 
     def go_through(stages: Iterable[Stage]) -> None:
@@ -112,19 +110,3 @@ def _optimizer(name: str) -> Callable[[Contest], None]:
     from evolution.optimize.mipro import run_mipro
 
     return run_mipro
-
-
-def _constrain(spec: EvolveSpec, target: Target, candidate: PromptSet) -> tuple[Check, ...]:
-    differs = guards.rule("differs from the baseline", ["no change"] if candidate == target.baseline else [])
-    if not target.prose:
-        return (differs,)
-    lost = [
-        placeholder
-        for name in target.baseline.predictors
-        for placeholder in target.lost_placeholders(name, candidate.predictors[name].instructions)
-    ]
-    return (
-        differs,
-        guards.rule("keeps its placeholders", lost),
-        guards.rule("quotes no holdout item", newly_quoted(target.baseline.text, candidate.text, spec.draw.holdout)),
-    )

@@ -16,6 +16,7 @@ from evolution.gate.guards import Check
 from evolution.memory.lessons import Lesson, as_text
 from evolution.memory.recall import Recall
 from evolution.models.engine import Engine
+from evolution.optimize.objective import Task
 from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
 from evolution.repo.edit import Edit
@@ -25,8 +26,6 @@ from evolution.targets.trial import Trial
 
 class CodeTarget(Target):
     """Its prompts are files: each predictor is a path, and its instructions are the file's text."""
-
-    prose = False
 
     def __init__(self, subject: CodeSubject, engine: Engine, recall: Recall, seed: int) -> None:
         self.name, self.baseline = subject.name, as_prompts(subject.files)
@@ -60,7 +59,8 @@ class CodeTarget(Target):
             summary = summary.model_copy(update={"notes": (*summary.notes, more)})
         return Proposal(as_prompts(population.best.files), summary)
 
-    def rules(self, candidate: PromptSet) -> Sequence[Check]:
+    def rules(self, candidate: PromptSet, holdout: Sequence[Task]) -> Sequence[Check]:
+        """None of those for prose: in code, braces mark no placeholder."""
         changed = self._examiner.rules(as_files(candidate)) if candidate != self.baseline else []
         return [self._examiner.fails_before, *changed]
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from evolution.data.rows import Domain
-from evolution.gate.guards import Check, Pair
-from evolution.optimize.constraints import lost_placeholders
+from evolution.gate.guards import Check, Pair, rule
 from evolution.optimize.objective import Objective, Task
+from evolution.optimize.quoting import newly_quoted
 from evolution.optimize.summary import Summary
 from evolution.prompts import PromptSet
 
@@ -34,8 +34,6 @@ class Target(Objective):
     needs: ClassVar[str]
     """What a row must have to give a task, in words."""
     calls_per_task: int = 1
-    prose: ClassVar[bool] = True
-    """False for code, in which braces mark no placeholder and which has no holdout to quote."""
     rounds: ClassVar[int] = 0
     """How many rounds' worth of tasks its stages read. The first is the canary, which the paired test never sees."""
     classes: tuple[str, ...] = ()
@@ -83,12 +81,15 @@ class Target(Objective):
         """For a target with a search of its own, its best candidate. None leaves that to GEPA or MIPROv2."""
         return None
 
-    def lost_placeholders(self, predictor: str, text: str) -> list[str]:
-        return lost_placeholders(self.baseline.predictors[predictor].instructions, text)
-
-    def rules(self, candidate: PromptSet) -> Sequence[Check]:
+    def rules(self, candidate: PromptSet, holdout: Sequence[Task]) -> Sequence[Check]:
         """What a candidate must satisfy before anything is spent on gating it."""
-        return ()
+        lost = [
+            placeholder
+            for name in self.baseline.predictors
+            for placeholder in self.lost_placeholders(name, candidate.predictors[name].instructions)
+        ]
+        quoted = newly_quoted(self.baseline.text, candidate.text, holdout)
+        return [rule("keeps its placeholders", lost), rule("quotes no holdout item", quoted)]
 
     def screens(self, candidate: PromptSet) -> Iterator[Stage]:
         """Checks of the text itself that need a model. They precede the holdout."""

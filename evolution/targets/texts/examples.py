@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from evolution.optimize.constraints import quoted
 from evolution.optimize.objective import Task
+from evolution.optimize.quoting import quoted
 
 _FENCED = re.compile(r"(^[ \t]*(?:```|~~~).*?^[ \t]*(?:```|~~~))", re.DOTALL | re.MULTILINE)
 # A sentence runs on through quotations and abbreviations.

@@ -63,6 +63,10 @@ class TextTarget(Target):
     def length_limit(self, predictor: str) -> int:
         return self.longest - len(self.subject.shipped(""))
 
+    def lost_placeholders(self, predictor: str, text: str) -> list[str]:
+        lost = {name for name in self.subject.text.placeholders if name in self.subject.original and name not in text}
+        return sorted(lost.union(super().lost_placeholders(predictor, text)))
+
     def briefing(self, predictor: str) -> str:
         kept = ", ".join(self.subject.text.placeholders)
         return f"{self.what} Give no examples." + (f" Keep these exactly as they are: {kept}." if kept else "")
@@ -74,12 +78,9 @@ class TextTarget(Target):
         return text.strip()
 
     def fault(self, predictor: str, proposal: str) -> str | None:
-        lost = self.lost_placeholders(predictor, proposal)
-        if lost:
-            return f"drops {', '.join(lost)}"
         return next((f"cannot be written back: {reason.rstrip('.')}" for reason in self._obstacles(proposal)), None)
 
-    def rules(self, candidate: PromptSet) -> Sequence[Check]:
+    def rules(self, candidate: PromptSet, holdout: Sequence[Task]) -> Sequence[Check]:
         before, after = len(self.subject.original), len(self.subject.shipped(wording(candidate)))
         size = Check(
             name="size",
@@ -88,7 +89,8 @@ class TextTarget(Target):
             limit=self.longest,
             detail=f"{before:,} to {after:,} characters",
         )
-        return [size, guards.rule("can be written back", self._obstacles(wording(candidate)))]
+        writable = guards.rule("can be written back", self._obstacles(wording(candidate)))
+        return [*super().rules(candidate, holdout), size, writable]
 
     def stages(self, trial: Trial) -> Iterator[Stage]:
         yield self.holds(trial, "canary")
@@ -114,10 +116,6 @@ class TextTarget(Target):
             return ""
 
         return [reason] if (reason := self._remember(f"write {wording}", attempt)) else []
-
-    def lost_placeholders(self, predictor: str, text: str) -> list[str]:
-        lost = {name for name in self.subject.text.placeholders if name in self.subject.original and name not in text}
-        return sorted(lost.union(super().lost_placeholders(predictor, text)))
 
 
 class _Agent(dspy.Module):

@@ -1,4 +1,4 @@
-"""What a candidate's text must satisfy, whatever it scores."""
+"""Finds the tasks that a prompt quotes, which it may not do whatever it scores."""
 
 import re
 import unicodedata
@@ -8,7 +8,6 @@ from evolution.optimize.objective import Task
 
 _RUN = 6
 _QUOTED_SHARE = 0.9
-_PLACEHOLDER = re.compile(r"(?<![\w}^_])\{[A-Za-z_]\w+\}")
 
 
 def quoted(text: str, tasks: Iterable[Task]) -> list[str]:
@@ -30,10 +29,6 @@ def newly_quoted(before: str, after: str, tasks: Iterable[Task]) -> list[str]:
     ids = quoted(after, tasks)
     old = quoted(before, (task for task in tasks if task.id in ids))
     return [id for id in ids if id not in old]
-
-
-def lost_placeholders(before: str, after: str) -> list[str]:
-    return sorted(set(_PLACEHOLDER.findall(before)) - set(_PLACEHOLDER.findall(after)))
 
 
 def _words(text: str) -> list[str]:
